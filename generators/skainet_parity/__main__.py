@@ -1,0 +1,3 @@
+from skainet_parity.cli import main
+
+main()

@@ -1,0 +1,42 @@
+"""Soft targets, half precision and refused dtypes."""
+
+from skainet_parity.cases.notation import ALL_HITS, case, column, expect, fp16, fp32, int32, refusal, update
+
+# fmt: off
+CASES = [
+    case("soft-targets-are-not-cast", "soft-targets", "Cast to integers, both rows become class 0.",
+         update([[0.125, 0.75, 0.125], [0.25, 0.25, 0.5]], fp32([[0.25, 0.5, 0.25], [0.75, 0.125, 0.125]])),
+         expect(micro=(1 / 2, 1 / 2, 1 / 2), counts={0: (0, 0, 1), 1: (1, 0, 0), 2: (0, 1, 0)})),
+    case("soft-targets-one-hot", "soft-targets counts", "One-hot floats give the counts of the worked example.",
+         update([[0, 0, 1], [1, 0, 0], [0, 1, 0], [0, 0, 1]], fp32([[0, 0, 1], [0, 1, 0], [0, 1, 0], [1, 0, 0]])),
+         expect(macro=(1 / 2, 1 / 2, 4 / 9))),
+    case("soft-targets-keep-their-side", "soft-targets counts", "Both tensors look alike, so they are easily exchanged.",
+         update([[0, 1], [1, 0], [1, 0]], fp32([[0.1, 0.9], [0.1, 0.9], [0.9, 0.1]])), expect(binary=(1, 1 / 2, 2 / 3))),
+    case("soft-targets-ignore-a-low-threshold", "soft-targets threshold", "Thresholded, the target 0.25 would be class 1.",
+         update([[1, 0], [0, 1]], fp32([[0.75, 0.25], [0.25, 0.75]])), ALL_HITS, threshold=0.125),
+    case("soft-targets-ignore-a-high-threshold", "soft-targets threshold", "Thresholded, even a target of 1 would be class 0.",
+         update([[0, 3], [0, 1]], fp32([[0, 1], [1, 0]])), ALL_HITS, threshold=2),
+    case("soft-targets-ignore-a-threshold-of-half", "soft-targets threshold",
+         "The larger column is the class, on whichever side of 0.5 it lies.",
+         update([[0, 1], [1, 0], [1, 0]], fp32([[0.125, 0.25], [0.875, 0.75], [1, 1]])), ALL_HITS, threshold=0.5),
+    case("fp16-scores", "dtypes argmax", "A port that tests for FP32 alone refuses these, or reads them as integers.",
+         update(fp16([[0.25, 0.5, 0.125], [-2, -1.5, -1], [1024, 1025, 0], [0.5, 0.5, 0]]), [1, 2, 1, 1]), expect(3 / 4)),
+    case("fp16-targets", "dtypes soft-targets", "FP16 targets are soft targets, not indices.",
+         update([[0, 1, 0], [0, 0, 1], [1, 0, 0]], fp16([[0.25, 0.5, 0.25], [0, 0.25, 0.75], [0, 0.5, 0.5]])), expect(2 / 3)),
+    case("fp16-scores-and-targets", "dtypes threshold soft-targets", "Every path has to take FP16 on both sides.",
+         update(fp16([[1, 0.75], [0, 0.5], [0, 0.25]]), fp16([[0.25, 0.75], [0, 1], [1, 0]])),
+         expect(binary=(1, 1 / 2, 2 / 3)), threshold=0.5),
+    case("fp16-scores-with-fp32-targets", "dtypes soft-targets", "The two dtypes need not be the same.",
+         update(fp16([[0.25, 0.75], [0.75, 0.25]]), fp32([[0.5, 0.5001], [0, 1]])), expect(1 / 2)),
+    case("fp16-threshold-is-compared-in-float32", "dtypes threshold", "In half precision the threshold would be 0.25.",
+         update(fp16(column(0.25, 0.125)), [1, 0]), ALL_HITS, threshold=0.24999),
+    case("fp16-threshold-on-two-columns", "dtypes threshold", "In half precision the threshold would be 1025.",
+         update(fp16([[0, 1025], [0, 1024]]), [1, 0]), ALL_HITS, threshold=1024.9),
+    refusal("integer-scores-are-refused", "dtypes", "One-hot integers are not scores.", int32([[0, 1], [1, 0]]), [1, 0]),
+    refusal("integer-scores-with-soft-targets", "dtypes", "The check belongs before the choice between kinds of target.",
+            int32([[0, 1], [1, 0]]), fp32([[0, 1], [1, 0]])),
+    refusal("integer-scores-with-a-threshold", "dtypes threshold", "The check belongs on the threshold's path too.",
+            int32([[1], [0]]), [1, 0], threshold=0.5),
+    refusal("integer-labels-are-not-predictions", "dtypes", "Predicted labels are not accepted in place of scores.",
+            int32([1, 0, 1]), [1, 0, 1]),
+]

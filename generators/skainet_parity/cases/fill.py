@@ -1,0 +1,60 @@
+"""Makes the shipped fixture files from their definitions, and finds where the files have drifted."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from skainet_parity.base.files import mark_for
+from skainet_parity.cases import (
+    argmax,
+    averaging,
+    classifiers,
+    dtypes,
+    formulas,
+    hazards,
+    reduce,
+    scale,
+    shapes,
+    state,
+    threshold,
+)
+from skainet_parity.fixtures.documents import encode
+from skainet_parity.fixtures.model import AnyCase, Case, FixtureFile, ReduceCase
+from skainet_parity.fixtures.schema import SCHEMA_FILE, schema_text
+from skainet_parity.fixtures.suite import Suite, unique
+
+_TOPICS = (argmax, averaging, classifiers, dtypes, formulas, hazards, reduce, scale, shapes, state, threshold)
+
+
+def defined(folder: Path) -> Suite:
+    return unique({folder / f"{topic.__name__.rpartition('.')[2]}.yaml": topic.CASES for topic in _TOPICS})
+
+
+def files_for(folder: Path) -> dict[Path, bytes]:
+    files = {path: _text(path.name, cases).encode() for path, cases in defined(folder).files.items()}
+    return files | {folder / SCHEMA_FILE: schema_text().encode()}
+
+
+def drift(suite: Suite, folder: Path) -> Iterator[tuple[str, str]]:
+    """Each id whose fixture is not what its definition gives, and how."""
+    definitions = defined(folder).by_id
+    for case_id in definitions | suite.by_id:
+        if case_id not in suite.by_id:
+            yield case_id, "is defined, but in no fixture file: run `fill`"
+        elif case_id not in definitions:
+            yield case_id, "has no definition: run `fill`, or keep the case in a file of your own"
+        elif msgspec.msgpack.encode(definitions[case_id]) != msgspec.msgpack.encode(suite.by_id[case_id]):
+            yield case_id, "differs from its definition: run `fill`"
+
+
+def _text(name: str, cases: Sequence[AnyCase]) -> str:
+    document = FixtureFile(
+        format=1,
+        cases=[case for case in cases if isinstance(case, Case)],
+        reduce_cases=[case for case in cases if isinstance(case, ReduceCase)],
+    )
+    return (
+        f"# {mark_for(name)} Edit the case definitions, then run `fill`.\n"
+        f"# yaml-language-server: $schema={SCHEMA_FILE}\n{encode(document)}"
+    )

@@ -1,0 +1,121 @@
+"""The words in which cases are defined."""
+
+import random
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from skainet_parity.base.contract import ACCURACY, AVERAGED_METRICS, REFUSED, Answer, Reading
+from skainet_parity.fixtures.model import Averages, Case, Counts, Expect, ReduceCase, Reset, Step, Tensor, Update
+from skainet_parity.oracles.golden import Open, fill_case
+
+INF = float("inf")
+NAN = float("nan")
+FLOAT_MAX = float(np.finfo(np.float32).max)
+FLOAT_TINY = float(np.finfo(np.float32).smallest_subnormal)
+
+Triple = tuple[float, float, float]
+"""Precision, recall and F1."""
+
+
+def fp32(values: Any) -> Tensor:
+    return Tensor.of(values, "fp32")
+
+
+def fp16(values: Any) -> Tensor:
+    tensor = Tensor.of(values, "fp16")
+    if tensor.data != np.ravel(values).tolist() or tensor.data != tensor.array.ravel().tolist():
+        raise ValueError(f"Use values that half precision holds, and prints, exactly: {values}")
+    return tensor
+
+
+def int32(values: Any) -> Tensor:
+    return Tensor.of(values, "int32")
+
+
+def above(value: float) -> float:
+    """The next float32."""
+    return float(np.nextafter(np.float32(value), np.float32(INF)))
+
+
+def below(value: float) -> float:
+    return -above(-value)
+
+
+def one_hot(classes: Any, columns: int, axis: int = -1) -> Any:
+    return np.moveaxis(np.equal.outer(classes, np.arange(columns)), -1, axis)
+
+
+def column(*scores: float) -> list[list[float]]:
+    return [[score] for score in scores]
+
+
+def drawn(seed: int, below_: int, *shape: int) -> Any:
+    """Integers from `random.random`, the one stream that Python promises to keep."""
+    stream = random.Random(seed)
+    return np.reshape([int(stream.random() * below_) for _ in range(int(np.prod(shape)))], shape)
+
+
+def update(scores: Any, targets: Any, **how: Any) -> Step:
+    """Plain scores are FP32 and plain targets Int32."""
+    predictions = scores if isinstance(scores, Tensor) else fp32(scores)
+    truth = targets if isinstance(targets, Tensor) else int32(targets)
+    return Step(update=Update(predictions=predictions, targets=truth, **how))
+
+
+def labels(predicted: Sequence[int], targets: Sequence[int], columns: int = 0, **how: Any) -> Step:
+    """An update with one-hot scores, by default with just enough columns."""
+    return update(one_hot(predicted, columns or max(1, *predicted, *targets) + 1), targets, **how)
+
+
+def outcomes(tp: int = 0, fp: int = 0, fn: int = 0, tn: int = 0, **how: Any) -> Step:
+    """An update of one score column with these outcomes at a threshold of 0.5."""
+    return update(column(*[1] * (tp + fp), *[0] * (fn + tn)), [1] * tp + [0] * fp + [1] * fn + [0] * tn, **how)
+
+
+def refused(scores: Any, targets: Any, **how: Any) -> Step:
+    return update(scores, targets, refused=True, **how)
+
+
+def expect(
+    accuracy: float | None = None,
+    macro: Triple | None = None,
+    micro: Triple | None = None,
+    binary: Triple | Literal["refused"] | None = None,
+    counts: Counts | None = None,
+) -> Open:
+    """Expect these values, worked by hand, and every other value that scikit-learn can check."""
+    stated: dict[Reading, Answer] = {} if accuracy is None else {ACCURACY: accuracy}
+    for averaging, triple in {"macro": macro, "micro": micro, "binary": binary}.items():
+        for index, metric in enumerate(AVERAGED_METRICS if triple else ()):
+            stated[Reading(metric, averaging)] = triple[index] if isinstance(triple, tuple) else REFUSED
+    return Open(stated, counts, adding="checkable")
+
+
+def expect_only(reading: str, value: float) -> Open:
+    return Open({Reading(*reversed(reading.split())): value}, adding="none")
+
+
+RESET = Step(reset=Reset())
+NO_SCORE = (0.0, 0.0, 0.0)
+ZEROS = expect(0.0, NO_SCORE, NO_SCORE, NO_SCORE, counts={})
+ALL_HITS = expect(accuracy=1.0)
+
+TWO_CLASSES = labels([1, 0, 0, 1, 0, 0], [1, 1, 1, 0, 0, 0])
+TWO_CLASSES_VALUES = expect(1 / 2, binary=(1 / 2, 1 / 3, 2 / 5))
+
+
+def case(case_id: str, rules: str, why: str, *steps: Step | Open, **settings: Any) -> Case:
+    return fill_case(case_id, why, rules.split(), steps, **settings)
+
+
+def refusal(case_id: str, rules: str, why: str, scores: Any, targets: Any, **settings: Any) -> Case:
+    """A refused update between a good one and its values, which shows that nothing changed."""
+    return case(case_id, rules, why, TWO_CLASSES, refused(scores, targets), TWO_CLASSES_VALUES, **settings)
+
+
+def reduce_case(case_id: str, rules: str, why: str, counts: Counts, expected: Open) -> ReduceCase:
+    filled = Expect.of(expected.values(case_id, counts))
+    averages = Averages(macro=filled.macro, micro=filled.micro, binary=filled.binary)
+    return ReduceCase(id=case_id, why=why, level="core", rules=rules.split(), counts=counts, expect=averages)

@@ -1,0 +1,90 @@
+"""The threshold on one and two columns."""
+
+from skainet_parity.cases.notation import (
+    ALL_HITS,
+    FLOAT_MAX,
+    FLOAT_TINY,
+    INF,
+    above,
+    below,
+    case,
+    column,
+    expect,
+    update,
+)
+from skainet_parity.fixtures.model import Case
+
+
+def _boundary(name: str, threshold: float, why: str) -> Case:
+    """The threshold and its neighbours, as one column and then as the last of two."""
+    scores = [below(threshold), threshold, above(threshold)]
+    return case(
+        f"threshold-boundary-{name}",
+        "threshold",
+        why,
+        update(column(*scores), [0, 0, 1]),
+        update([[0.5, score] for score in scores], [0, 0, 1]),
+        ALL_HITS,
+        threshold=threshold,
+    )
+
+
+# fmt: off
+CASES = [
+    case("threshold-on-one-column", "threshold binary", "Three positives are found, one is missed and two are false.",
+         update(column(0.9, 0.8, 0.6, 0.4, 0.7, 0.55, 0.1), [1, 1, 1, 1, 0, 0, 0]),
+         expect(4 / 7, binary=(3 / 5, 3 / 4, 2 / 3), counts={0: (1, 1, 2), 1: (3, 2, 1)}), threshold=0.5),
+    case("threshold-on-two-column-logits", "threshold binary", "Only the last column counts, and no softmax is applied.",
+         update([[3, 2], [-1, 0.25], [0, 1.5], [-4, -2], [1, 0.75], [2, -1]], [1, 1, 1, 1, 0, 0]),
+         expect(1 / 2, binary=(2 / 3, 1 / 2, 4 / 7), counts={0: (1, 2, 1), 1: (2, 1, 2)}), threshold=0.5),
+    case("threshold-is-strict", "threshold", "With >=, the score 0.5 turns positive.",
+         update(column(0.5, 0.75), [0, 1]), expect(binary=(1, 1, 1)), threshold=0.5),
+    case("threshold-is-strict-on-two-columns", "threshold", "With >=, the score 0.5 turns positive.",
+         update([[0.25, 0.5], [0.25, 0.75]], [0, 1]), expect(binary=(1, 1, 1)), threshold=0.5),
+    case("threshold-applies-no-sigmoid", "threshold", "A sigmoid, because 2.0 leaves [0, 1], turns 0.25 positive.",
+         update(column(0.25, 2), [0, 1]), expect(binary=(1, 1, 1)), threshold=0.5),
+    case("threshold-applies-no-sigmoid-to-negatives", "threshold",
+         "A sigmoid, because -3 leaves [0, 1], turns 0.25 positive; its absolute value turns -3 positive.",
+         update(column(0.25, -3, 0.75), [0, 0, 1]), ALL_HITS, threshold=0.5),
+    case("threshold-overrules-argmax", "threshold", "The last column decides even where the first is larger.",
+         update([[0.75, 0.25], [0.875, 0.125], [0, 0.125]], [1, 0, 0]), ALL_HITS, threshold=0.2),
+    case("threshold-above-the-winner", "threshold", "The larger column is still negative below the threshold.",
+         update([[0.25, 0.75], [0.125, 0.875]], [0, 1]), ALL_HITS, threshold=0.8),
+    case("threshold-ignores-the-first-column", "threshold", "A margin or a share of the row's sum would use it.",
+         update([[INF, 1], [-INF, 0], [100, 0.75], [0, 0.25]], [1, 0, 1, 0]), ALL_HITS, threshold=0.5),
+    case("threshold-yields-to-argmax-on-three-columns", "threshold argmax",
+         "Thresholding column 1, the last column or the winner gives other classes.",
+         update([[0.9, 0.8, 0.7], [0.1, 0.2, 0.3], [0.1, 0.3, 0.2], [0, 2, 2]], [0, 2, 1, 1]), ALL_HITS, threshold=0.5),
+    case("threshold-yields-to-argmax-on-four-columns", "threshold argmax", "No score reaches the threshold, and none has to.",
+         update([[1, 2, 3, 4], [0, 3, 1, 2]], [3, 1]), ALL_HITS, threshold=5),
+    case("threshold-zero-is-not-absent", "threshold", "Reading 0 as no threshold falls back to argmax or to 0.5.",
+         update([[5, 0.25], [-5, -0.25], [-1, 0], [-1, -0.0]], [1, 0, 0, 0]), ALL_HITS, threshold=0),
+    case("threshold-negative-zero", "threshold", "compareTo puts 0.0 above a threshold of -0.0.",
+         update(column(0.0, -0.0, FLOAT_TINY), [0, 0, 1]), ALL_HITS, threshold=-0.0),
+    case("threshold-negative-zero-on-two-columns", "threshold", "compareTo puts 0.0 above a threshold of -0.0.",
+         update([[-1, 0.0], [2, 1]], [0, 1]), ALL_HITS, threshold=-0.0),
+    case("threshold-with-infinite-scores", "threshold", "Infinite logits are valid scores.",
+         update(column(INF, -INF, FLOAT_MAX), [1, 0, 0]), ALL_HITS, threshold=FLOAT_MAX),
+    case("threshold-infinite", "threshold", "Nothing is above infinity, not even infinity.",
+         update(column(INF, 1), [0, 1]), expect(1 / 2), threshold=INF),
+    case("threshold-minus-infinity", "threshold", "Everything but itself is above minus infinity.",
+         update(column(-INF, -FLOAT_MAX, 0), [0, 1, 1]), ALL_HITS, threshold=-INF),
+    case("threshold-along-the-first-axis", "threshold dim", "The columns are counted along dim, not along the last axis.",
+         update([[9, 0, 9, 0], [0.75, 0.25, 0.5, 1]], [1, 0, 0, 1]), update([[1, 0, 0.5]], [1, 0, 0]), ALL_HITS,
+         threshold=0.5, dim=0),
+    case("threshold-with-two-samples-of-three-classes", "threshold dim", "A last axis of 2 is not two columns here.",
+         update([[0, 3], [1, 2], [2, 1]], [2, 0]), ALL_HITS, threshold=0.5, dim=0),
+    case("threshold-on-a-channel-axis", "threshold dim", "The positive score is not the next element in memory.",
+         update([[[1, 1, 0], [0, 1, 0.25]], [[2, 1, 0], [1, 0, 1]]], [[0, 1, 0], [1, 0, 1]]), ALL_HITS,
+         threshold=0.5, dim=1),
+    case("threshold-on-one-flat-sample", "threshold dim", "Rank 1 is one sample of one or two columns.",
+         update([0.9, 0.6], 1), update([0.25], 0), update([0.75], 1), ALL_HITS, threshold=0.5),
+    _boundary("half", 0.5, "An epsilon, or rounding the scores, moves the boundary."),
+    _boundary("rounded-up", 0.3, "In float32, 0.3 is above the double 0.3: a comparison in doubles turns it positive."),
+    _boundary("one-tenth", 0.1, "In float32, 0.1 is above the double 0.1: a comparison in doubles turns it positive."),
+    _boundary("rounded-down", 0.7, "In float32, 0.7 is below the double 0.7, and its upper neighbour is above."),
+    _boundary("zero", 0, "The smallest float is above a threshold of 0."),
+    _boundary("one", 1, "A threshold of 1 is not applied to the Int32 targets, nor are scores clamped."),
+    _boundary("negative", -1.5, "A threshold on logits may be negative, and is not applied to the targets."),
+    _boundary("large", 40, "A threshold on logits may be above 1."),
+]

@@ -1,0 +1,1 @@
+"""Judges of a case: the Python reference and, apart from it, scikit-learn."""

@@ -1,0 +1,58 @@
+"""Turns a draft, whose expect steps are open, into a case with the reference's values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from skainet_parity.base.contract import REFUSED, Answer, Reading, agrees, level_of
+from skainet_parity.base.errors import ParityError
+from skainet_parity.fixtures.model import Case, Counts, Expect, Step
+from skainet_parity.oracles import reference
+
+_COUNTS_UP_TO_SIZE = 60  # Counts get a Kotlin test of their own, which repeats the case's data.
+_COUNTS_UP_TO_WORK = 50_000
+
+
+@dataclass(frozen=True)
+class Open:
+    """An expect step to fill. The reference must agree with what is stated here by hand.
+
+    `adding` says which other values join the stated ones: all, those that scikit-learn can check, or none.
+    """
+
+    stated: dict[Reading, Answer] = field(default_factory=dict)
+    counts: Counts | None = None
+    adding: Literal["all", "checkable", "none"] = "all"
+
+    def values(self, case_id: str, counts: Mapping[int, tuple[int, int, int]]) -> dict[Reading, Answer]:
+        if self.counts is not None and self.counts != counts:
+            raise ParityError(f"{case_id}: counts are {self.counts} by hand, but {counts} in the reference")
+        values = {}
+        for reading, value in reference.answers_for(counts).items():
+            stated = self.stated.get(reading)
+            if stated is not None and not agrees(reading, stated, value, len(counts)):
+                raise ParityError(f"{case_id}: {reading} is {stated} by hand, but {value} in the reference")
+            checkable = value != REFUSED and any(map(any, counts.values()))
+            if stated is not None or self.adding == "all" or (self.adding == "checkable" and checkable):
+                values[reading] = value
+        return values
+
+
+def fill_case(case_id: str, why: str, rules: list[str], steps: Sequence[Step | Open], **settings: Any) -> Case:
+    """Fill the open steps, leaving out what the contract does not specify."""
+    placeholder = Step(expect=Expect(counts={}))
+    filled = [placeholder if isinstance(step, Open) else step for step in steps]
+    case = Case(id=case_id, why=why, level=level_of(rules), rules=rules, steps=list(filled), **settings)
+    small = case.size <= _COUNTS_UP_TO_SIZE and case.work <= _COUNTS_UP_TO_WORK
+    for number, counts in reference.counts_at_expects(case):
+        draft = steps[number - 1]
+        assert isinstance(draft, Open)
+        values = draft.values(case_id, counts)
+        if not reference.binary_is_specified(case, number, counts):
+            values = {reading: value for reading, value in values.items() if reading.averaging != "binary"}
+        shown = draft.counts is not None or (small and bool(counts))
+        plain = {label: (each.tp, each.fp, each.fn) for label, each in counts.items()}
+        filled[number - 1] = Step(expect=Expect.of(values, plain if shown else None))
+    return replace(case, steps=filled)
