@@ -1,0 +1,1 @@
+"""What became of each test on each target, and the verdict that follows."""

@@ -1,0 +1,1 @@
+"""Java, Maven, Node and the Kotlin compiler: finding, fetching, running and caching them."""

@@ -1,0 +1,1 @@
+"""Compiles the generated tests with a port, and runs them on each target."""
