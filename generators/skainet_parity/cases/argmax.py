@@ -38,6 +38,8 @@ _TABLES: list[tuple[str, str, list[list[float]], list[int]]] = [
      [[0.5, 0.5], [3, 3], [0.125, 0.25], [0.875, 0.75]], [0, 0, 1, 0]),
     ("tie-across-lanes", "Searching in lanes of 2, 4 or 8 and merging them loses the order of equal columns.",
      [_peaks(10, 1, 8), _peaks(10, 3, 4), _peaks(10, 7, 9)], [1, 3, 7]),
+    ("tie-of-five-columns", "A search by halves, or in lanes of 4, prefers column 4 to an earlier equal one.",
+     [_peaks(5, 2, 4), _peaks(5, 3, 4), _peaks(5, 0, 4)], [2, 3, 0]),
     ("signed-zeros-tie", "compareTo, and maxOf with boxed equality, put 0.0 above -0.0.",
      [[-0.0, 0.0, -1], [0.0, -0.0, -1], [-1, -0.0, 0.0]], [0, 0, 1]),
     ("signed-zeros-of-two-columns", "compareTo puts 0.0 above -0.0.", [[-0.0, 0.0], [-1, -0.0]], [0, 1]),

@@ -19,6 +19,8 @@ CASES = [
     case("soft-targets-ignore-a-threshold-of-half", "soft-targets threshold",
          "The larger column is the class, on whichever side of 0.5 it lies.",
          update([[0, 1], [1, 0], [1, 0]], fp32([[0.125, 0.25], [0.875, 0.75], [1, 1]])), ALL_HITS, threshold=0.5),
+    case("soft-targets-need-not-sum-to-one", "soft-targets threshold", "Vote counts are soft targets too: 2 votes lose to 3.",
+         update([[1, 0], [0, 1]], fp32([[3, 2], [0, 4]])), ALL_HITS, threshold=0.75),
     case("fp16-scores", "dtypes argmax", "A port that tests for FP32 alone refuses these, or reads them as integers.",
          update(fp16([[0.25, 0.5, 0.125], [-2, -1.5, -1], [1024, 1025, 0], [0.5, 0.5, 0]]), [1, 2, 1, 1]), expect(3 / 4)),
     case("fp16-targets", "dtypes soft-targets", "FP16 targets are soft targets, not indices.",

@@ -65,8 +65,7 @@ CASES = [
          outcomes(tp=7, fp=8, fn=9, repeat=10_000), outcomes(tn=1), expect(binary=(7 / 15, 7 / 16, 14 / 31)), threshold=0.5),
     case("hits-past-a-short", "counts state", "The hits of one class wrap in 16 bits.",
          labels([2] * 9, [2] * 9, repeat=7_300), ALL_HITS, labels([0], [2]), expect(65_700 / 65_701)),
-    _past_float32("tp", "binary precision", 21 / 22, 810_000, tp=21, fp=1),
-    _past_float32("fp", "binary f1", 2 / 1003, 17_000, tp=1, fp=1001),
-    _past_float32("fn", "binary recall", 1 / 1002, 17_000, tp=1, fn=1001),
-    _past_float32("hits", "accuracy", 1001 / 1003, 17_000, tn=1001, fp=2),
+    _past_float32("tp", "binary precision", 21 / 22, 800_000, tp=21, fp=1),
+    _past_float32("misses", "micro f1", 1 / 1002, 16_800, tp=1, fp=1001),
+    _past_float32("hits", "accuracy", 1001 / 1003, 16_800, tn=1001, fp=2),
 ]

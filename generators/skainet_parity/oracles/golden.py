@@ -11,8 +11,10 @@ from skainet_parity.base.errors import ParityError
 from skainet_parity.fixtures.model import Case, Counts, Expect, Step
 from skainet_parity.oracles import reference
 
-_COUNTS_UP_TO_SIZE = 60  # Counts get a Kotlin test of their own, which repeats the case's data.
-_COUNTS_UP_TO_WORK = 50_000
+# Counts get a Kotlin test of their own, which repeats the case's data: worth it for small cases about counting.
+_RULES_WITH_COUNTS = {"counts", "state"}
+_COUNTS_UP_TO_SIZE = 60
+_COUNTS_UP_TO_WORK = 4_000
 
 
 @dataclass(frozen=True)
@@ -46,13 +48,14 @@ def fill_case(case_id: str, why: str, rules: list[str], steps: Sequence[Step | O
     filled = [placeholder if isinstance(step, Open) else step for step in steps]
     case = Case(id=case_id, why=why, level=level_of(rules), rules=rules, steps=list(filled), **settings)
     small = case.size <= _COUNTS_UP_TO_SIZE and case.work <= _COUNTS_UP_TO_WORK
+    about_counting = not _RULES_WITH_COUNTS.isdisjoint(rules)
     for number, counts in reference.counts_at_expects(case):
         draft = steps[number - 1]
         assert isinstance(draft, Open)
         values = draft.values(case_id, counts)
         if not reference.binary_is_specified(case, number, counts):
             values = {reading: value for reading, value in values.items() if reading.averaging != "binary"}
-        shown = draft.counts is not None or (small and bool(counts))
+        shown = draft.counts is not None or (small and about_counting and bool(counts))
         plain = {label: (each.tp, each.fp, each.fn) for label, each in counts.items()}
         filled[number - 1] = Step(expect=Expect.of(values, plain if shown else None))
     return replace(case, steps=filled)

@@ -1,6 +1,6 @@
 """Runs a case on metrics in Python, and judges them as the generated Kotlin tests judge a port."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple, Protocol
 
 from skainet_parity.base.contract import READINGS, REFUSED, Answer, Reading, agrees
@@ -43,10 +43,13 @@ class Replay:
         self._classes_at = classes_at
         self._readings = readings_of(case)
 
-    def mismatches(self, make: Callable[[Case, Reading], Subject]) -> list[Mismatch]:
+    def mismatches(
+        self, make: Callable[[Case, Reading], Subject], among: Collection[Reading] = READINGS
+    ) -> Iterator[Mismatch]:
         """Each reading's first mismatch, if it has one."""
-        firsts = (next(self._run(make(self.case, reading), reading), None) for reading in self._readings)
-        return [mismatch for mismatch in firsts if mismatch]
+        for reading in self._readings:
+            if reading in among and (first := next(self._run(make(self.case, reading), reading), None)):
+                yield first
 
     def _run(self, metric: Subject, reading: Reading) -> Iterator[Mismatch]:
         binary_refused = False  # The contract lets binary refuse at update already.

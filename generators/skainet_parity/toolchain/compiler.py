@@ -3,6 +3,7 @@
 import itertools
 import os
 import subprocess
+import sys
 import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
@@ -20,7 +21,9 @@ JS_COMPILER = "org.jetbrains.kotlin.cli.js.K2JSCompiler"
 WASM_COMPILER = "org.jetbrains.kotlin.cli.js.KotlinWasmCompiler"
 # A run is too short for the optimising JIT to pay off.
 COMPILER_JVM_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:MaxRAMPercentage=60", "-Xss8m"]
-_SERVER_OPTIONS = ["-Xmn400m", "-XX:ReservedCodeCacheSize=256m", "-XX:MetaspaceSize=512m", "-Xlog:disable"]
+_SERVER_OPTIONS = ["-Xms1g", "-Xmn700m", "-XX:ReservedCodeCacheSize=256m", "-XX:MetaspaceSize=512m", "-Xlog:disable"]
+if sys.platform == "linux":
+    _SERVER_OPTIONS.append("-XX:+UseTransparentHugePages")
 
 
 def classpath(entries: Iterable[Path]) -> str:

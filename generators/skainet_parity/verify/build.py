@@ -71,7 +71,7 @@ class _Builder:
 
     def _compile_jvm(self, sources: Path, module: str, output: Path, libraries: list[Path], extra: list[str]) -> None:
         # Lambdas as classes load faster than the JVM can spin them.
-        options = ["-no-stdlib", "-no-reflect", "-Xlambdas=class", "-module-name", module, "-jvm-target", self._jvm_target]
+        options = ["-no-stdlib", "-no-reflect", "-Xdisable-default-scripting-plugin", "-Xlambdas=class", "-module-name", module, "-jvm-target", self._jvm_target]
         self._compile(JVM_COMPILER, [*options, *extra, "-cp", classpath(libraries), "-d", output, sources], sources)
 
     @property
@@ -85,7 +85,7 @@ class _Builder:
         options += [] if is_js else [f"-Xwasm-target={self._target}"]
         with scratch() as klib:
             self._compile(compiler, [*options, "-Xir-produce-klib-file", "-ir-output-dir", klib, sources], sources)
-            linking = ["-Xir-produce-js", "-Xir-dce", f"-Xinclude={klib / 'tests.klib'}", "-main", "noCall"]
+            linking = ["-Xir-produce-js", f"-Xinclude={klib / 'tests.klib'}", "-main", "noCall"]
             self._compile(compiler, [*options, *linking, "-ir-output-dir", draft], sources)
         if is_js:  # Node would take `.js` for an ES module under a package.json that says so.
             (draft / "tests.js").rename(draft / "tests.cjs")
@@ -106,7 +106,7 @@ class _Builder:
         return cached(f"builds/{key}", from_snapshot)
 
     def _compile(self, compiler: str, arguments: Command, sources: Path) -> None:
-        messages = self._toolchain.compiler.compile(compiler, ["-nowarn", "-Xdisable-default-scripting-plugin"][: 1 + (compiler == JVM_COMPILER)] + list(arguments))
+        messages = self._toolchain.compiler.compile(compiler, ["-nowarn", *arguments])
         if messages is None:
             return
         lines = [self._located(line, sources) for line in messages.strip().splitlines()]

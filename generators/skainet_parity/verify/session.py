@@ -1,12 +1,14 @@
 """One `verify`: every target side by side, once or after each edit."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from skainet_parity.base.contract import TARGETS
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.progress import status
 from skainet_parity.base.text import counted
@@ -16,7 +18,7 @@ from skainet_parity.fixtures.known_failures import KnownFailures
 from skainet_parity.fixtures.suite import Suite
 from skainet_parity.results.model import Outcome, Result, Run
 from skainet_parity.toolchain.toolchain import Toolchain
-from skainet_parity.verify.build import build
+from skainet_parity.verify.build import Built, build
 from skainet_parity.verify.execute import run_tests
 from skainet_parity.verify.ports import Port, read_sources
 
@@ -41,16 +43,14 @@ class Session:
             self._rendered[kinds] = render(tests, trace=True)
         tools = self._toolchain.prepare()
 
-        def on(target: str) -> tuple[dict[TestKey, Result], str | None]:
-            if not port.has(target):
-                return {}, None
-            status(f"{target}: compiling")
-            built = build(port, self._rendered[kinds], target, self._toolchain)
+        def run(target: str, built: Built) -> tuple[dict[TestKey, Result], str | None]:
             status(f"{target}: running {counted(len(tests), 'test')}")
             return run_tests(built, tests, self._toolchain.processes, self._timeout)
 
+        finished = build_and_run(port, lambda _: self._rendered[kinds], run, self._toolchain)
         results, problems = {}, []
-        for target, (ran, problem) in side_by_side(on, self._toolchain.targets).items():
+        for target in self._toolchain.targets:
+            ran, problem = finished.get(target, ({}, None))
             left_out = [test.key for test in self._tests if test.kind not in kinds or not port.has(target)]
             results[target] = dict.fromkeys(left_out, Result(Outcome.NOT_APPLICABLE)) | ran
             problems += [f"On {target}, {problem}"] if problem else []
@@ -59,16 +59,29 @@ class Session:
         return Run(port.name, tools, self._tests, results, self._known, [*port.notes, *notes], problems)
 
 
-def side_by_side(work: Callable[[str], T], targets: Sequence[str]) -> dict[str, T]:
-    """An interrupt returns at once: leaving the toolchain's `with` block then ends what the threads wait for."""
-    pool = ThreadPoolExecutor(len(targets))
+def build_and_run(
+    port: Port, sources: Callable[[str], Sources], run: Callable[[str, Built], T], toolchain: Toolchain
+) -> dict[str, T]:
+    """One build a core, each target running as soon as it is built. JS takes longest, so it starts first."""
+    targets = [target for target in toolchain.targets if port.has(target)]
+    builders, runners = ThreadPoolExecutor(os.cpu_count()), ThreadPoolExecutor(len(TARGETS))
+
+    def built(target: str) -> Built:
+        status(f"{target}: compiling")
+        return build(port, sources(target), target, toolchain)
+
     try:
-        futures = {target: pool.submit(work, target) for target in targets}
-        while wait(futures.values(), timeout=0.5).not_done:  # On Windows, an endless wait ignores Ctrl-C.
-            pass
-        return {target: future.result() for target, future in futures.items()}
+        builds = {target: builders.submit(built, target) for target in sorted(targets, key=lambda t: t != "js")}
+        runs = {target: runners.submit(lambda t: run(t, builds[t].result()), target) for target in targets}
+        # On Windows, an endless wait would ignore Ctrl-C.
+        while (progress := wait(runs.values(), 0.5, FIRST_EXCEPTION)).not_done:
+            for future in progress.done:
+                future.result()
+        return {target: future.result() for target, future in runs.items()}
     finally:
-        pool.shutdown(wait=False)
+        # Leaving the toolchain's `with` block ends what the threads may still wait for.
+        builders.shutdown(wait=False, cancel_futures=True)
+        runners.shutdown(wait=False)
 
 
 def edits(folder: Path, seen: Sources) -> Iterator[None]:

@@ -17,7 +17,7 @@ fun main() {
     System.setProperty("kotlin.environment.keepalive", "true") // Lets compilations run side by side.
     val answers = System.out
     System.setOut(System.err)
-    val workers = Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors())
+    val workers = Executors.newCachedThreadPool()
     for (line in System.`in`.bufferedReader().lineSequence()) {
         val (number, path) = line.split(' ', limit = 2)
         workers.execute {

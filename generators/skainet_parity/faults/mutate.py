@@ -1,0 +1,59 @@
+"""Scores a set of fixtures by the faults that it catches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skainet_parity.base.errors import ParityError
+from skainet_parity.base.progress import tracked
+from skainet_parity.base.text import counted, listed, printable
+from skainet_parity.faults.catalogue import FAULTS, Trial
+from skainet_parity.faults.model import Fault
+from skainet_parity.fixtures.model import Case
+from skainet_parity.oracles.check import against_reference
+
+READABLE_SIZE = 64
+
+
+@dataclass(frozen=True)
+class Catch:
+    fault: Fault
+    cases: list[Case]
+    """The smallest first."""
+
+    @property
+    def is_firm(self) -> bool:
+        """Caught twice, and once by a case that is small enough to read, where there can be one."""
+        return len(self.cases) >= 2 and (self.fault.needs_size or self.cases[0].size <= READABLE_SIZE)
+
+
+def catches(cases: Sequence[Case], faults: Sequence[Fault] = FAULTS) -> list[Catch]:
+    found = [Catch(fault, []) for fault in faults]
+    for case in tracked(sorted(cases, key=lambda case: case.size), "Trying faults"):
+        trial = Trial(case)
+        for catch in found:
+            if trial.catches(catch.fault):
+                catch.cases.append(case)
+    return found
+
+
+def require_sound(cases: Sequence[Case]) -> None:
+    """A wrong expectation would catch every fault."""
+    for case in cases:
+        if problem := next(against_reference(case), None):
+            raise ParityError(f"Case {case.id} is wrong itself, so it cannot judge faults: {problem}")
+
+
+def summary(found: Sequence[Catch], every_case: bool) -> list[str]:
+    lines = []
+    for catch in sorted(found, key=lambda catch: not catch.cases):
+        ids = [printable(case.id) for case in catch.cases]
+        by = f"caught by {counted(len(ids), 'case')}: {listed(ids, len(ids) if every_case else 3)}"
+        lines += [f"{'' if ids else 'SURVIVED '}{catch.fault.name} [{catch.fault.rule}]: {catch.fault.summary}"]
+        lines += [f"    {by}"] if ids else []
+    caught, firm = sum(bool(catch.cases) for catch in found), sum(catch.is_firm for catch in found)
+    return [
+        *lines,
+        "",
+        f"Caught {caught} of {len(found)} faults; {len(found) - caught} survived.",
+        f"{firm} are caught by two cases or more, one of at most {READABLE_SIZE} numbers unless the fault needs size.",
+    ]
