@@ -59,7 +59,9 @@ def align_labels(predicted: ArrayLike, targets: ArrayLike) -> tuple[Array, Array
     """Check two arrays of class indices."""
     pair = _array(predicted), _array(targets)
     if pair[0].shape != pair[1].shape:
-        raise RefusedError("index-targets", f"Shapes {pair[0].shape} and {pair[1].shape} differ: pass one pair a sample")
+        raise RefusedError(
+            "index-targets", f"Shapes {pair[0].shape} and {pair[1].shape} differ: pass one pair a sample"
+        )
     for labels in pair:
         if labels.dtype.kind not in "iub":
             raise RefusedError("dtypes", f"Labels are {labels.dtype}: pass integers, or call update for scores")
@@ -70,7 +72,7 @@ def align_labels(predicted: ArrayLike, targets: ArrayLike) -> tuple[Array, Array
 
 def _last_column_above(values: Array, threshold: float) -> Array:
     checked = without_nan(values)  # Widened, so that float16 is compared in float32.
-    return (checked[..., -1] > checked.dtype.type(threshold)).ravel()
+    return np.ravel(checked[..., -1] > checked.dtype.type(threshold))
 
 
 def _array(values: ArrayLike) -> Array:

@@ -14,9 +14,7 @@ class Metric(ABC):
 
     name: ClassVar[str]
 
-    def __init__(
-        self, averaging: Averaging = Averaging.MACRO, dim: int = -1, threshold: float | None = None
-    ) -> None:
+    def __init__(self, averaging: Averaging = Averaging.MACRO, dim: int = -1, threshold: float | None = None) -> None:
         self.averaging = Averaging(averaging)
         self.accumulator = ConfusionMatrixAccumulator(dim, threshold)
 

@@ -34,7 +34,9 @@ class Tally:
 
     def _count_waiting(self) -> None:
         if self._waiting_samples:
-            predicted, targets = (np.concatenate(side, dtype=np.int64, casting="unsafe") for side in zip(*self._waiting, strict=True))
+            predicted, targets = (
+                np.concatenate(side, dtype=np.int64, casting="unsafe") for side in zip(*self._waiting, strict=True)
+            )
             self._add_rows(_count(predicted, targets))
         self._waiting, self._waiting_samples = [], 0
 
@@ -62,4 +64,5 @@ def _count(predicted: Array, targets: Array) -> Array:
     else:
         sides = targets[predicted == targets], predicted, targets
         hits, guessed, actual = (np.bincount(side, minlength=size) for side in sides)
-    return np.column_stack([np.arange(size), hits, guessed - hits, actual - hits])[guessed + actual > 0]
+    rows = np.column_stack([np.arange(size), hits, guessed - hits, actual - hits])
+    return rows.compress(guessed + actual > 0, axis=0)

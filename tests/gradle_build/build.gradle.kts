@@ -14,6 +14,8 @@ allprojects {
     // Node comes from PATH.
     plugins.withType<NodeJsPlugin> { the<NodeJsEnvSpec>().download = false }
     plugins.withType<WasmNodeJsPlugin> { the<WasmNodeJsEnvSpec>().download = false }
+    // It fetches browser tooling from outside the package registries, and tests on Node use none.
+    tasks.matching { it.name == "kotlinWasmToolingSetup" }.configureEach { enabled = false }
 }
 
 subprojects {
@@ -21,7 +23,7 @@ subprojects {
     apply(plugin = "maven-publish")
     configure<KotlinMultiplatformExtension> {
         jvm()
-        js { nodejs { testTask { useMocha { findProperty("mochaTimeout")?.let { timeout = it.toString() } } } } }
+        js { nodejs { findProperty("mochaTimeout")?.let { testTask { useMocha { timeout = "$it" } } } } }
         wasmJs { nodejs() }
         wasmWasi { nodejs() }
         compilerOptions.allWarningsAsErrors = true

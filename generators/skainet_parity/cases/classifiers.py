@@ -18,17 +18,45 @@ _IRIS_NEIGHBOURS = _frozen("iris_neighbours")
 _DIGITS, _DIGIT_TARGETS = _frozen("digits_logits")
 _CANCER, _CANCER_TARGETS = _frozen("breast_cancer_logistic")
 
-# fmt: off
 CASES = [
-    case("iris-logistic-regression", "macro micro", "Probabilities from the two sepal features, where two species overlap.",
-         update(*_IRIS), expect()),
-    case("iris-nearest-neighbours", "argmax soft-targets", "The votes of four neighbours often tie.",
-         update(_IRIS_NEIGHBOURS[0], fp32(one_hot(_IRIS_NEIGHBOURS[1], 3))), expect()),
-    case("digits-logits-in-batches", "macro state", "Ten classes of logits in batches of 64, with a shorter last one.",
-         *(update(_DIGITS[start : start + 64], _DIGIT_TARGETS[start : start + 64]) for start in range(0, len(_DIGITS), 64)),
-         expect()),
-    case("breast-cancer-one-column", "threshold binary", "The probability of class 1, at the default threshold.",
-         update(_CANCER[:, 1:], _CANCER_TARGETS), expect(), threshold=0.5),
-    case("breast-cancer-two-columns", "threshold binary", "Both probabilities, at a threshold where argmax would differ.",
-         update(_CANCER, _CANCER_TARGETS), expect(), threshold=0.8),
+    case(
+        "iris-logistic-regression",
+        "macro micro",
+        "Probabilities from the two sepal features, where two species overlap.",
+        update(*_IRIS),
+        expect(),
+    ),
+    case(
+        "iris-nearest-neighbours",
+        "argmax soft-targets",
+        "The votes of four neighbours often tie.",
+        update(_IRIS_NEIGHBOURS[0], fp32(one_hot(_IRIS_NEIGHBOURS[1], 3))),
+        expect(),
+    ),
+    case(
+        "digits-logits-in-batches",
+        "macro state",
+        "Ten classes of logits in batches of 64, with a shorter last one.",
+        *(
+            update(_DIGITS[start : start + 64], _DIGIT_TARGETS[start : start + 64])
+            for start in range(0, len(_DIGITS), 64)
+        ),
+        expect(),
+    ),
+    case(
+        "breast-cancer-one-column",
+        "threshold binary",
+        "The probability of class 1, at the default threshold.",
+        update(_CANCER[:, 1:], _CANCER_TARGETS),
+        expect(),
+        threshold=0.5,
+    ),
+    case(
+        "breast-cancer-two-columns",
+        "threshold binary",
+        "Both probabilities, at a threshold where argmax would differ.",
+        update(_CANCER, _CANCER_TARGETS),
+        expect(),
+        threshold=0.8,
+    ),
 ]

@@ -21,7 +21,9 @@ def folder_roots(folder: Path) -> dict[Kind, Path]:
 def checkout_roots(checkout: Path) -> dict[Kind, Path]:
     """The accumulator's tests have no place: one module has its internals, the other a context for tensors."""
     if not (checkout / BACKEND_CPU).is_dir():
-        raise ParityError(f"{checkout}: not a SKaiNET checkout, because {BACKEND_CPU} is missing. Use --out for a folder.")
+        raise ParityError(
+            f"{checkout}: not a SKaiNET checkout, because {BACKEND_CPU} is missing. Use --out for a folder."
+        )
     modules = {Kind.API: checkout / BACKEND_CPU, Kind.REDUCE: checkout / LANG_CORE}
     return {kind: module / "src/commonTest/kotlin" for kind, module in modules.items() if module.is_dir()}
 

@@ -58,7 +58,7 @@ class KotlinTest:
 def key_of(class_name: str, function: str) -> TestKey | None:
     """The key of a test that a runner names, unless it is none of ours."""
     simple = class_name.rpartition(".")[2]
-    return next(((kind, function) for kind in Kind if simple.startswith(kind.value)), None)
+    return next(((kind, function) for kind in Kind if re.fullmatch(rf"{kind.value}\w*Test\d*", simple)), None)
 
 
 def plan(suite: Suite, kinds: Collection[Kind] = tuple(Kind)) -> list[KotlinTest]:

@@ -134,79 +134,216 @@ def _half_as(dtype: type) -> Change:
     return lambda values: values.astype(dtype).astype(np.float32) if values.dtype == np.float16 else values
 
 
-# fmt: off
 FAULTS = [
     *_wrong_argmax("ties-go-last", "gives a tie to the highest index", _last, soft_too=True),
     *_wrong_argmax("is-argmin", "takes the smallest score", _after(np.negative)),
     *_wrong_argmax("starts-from-zero", "starts from a best score of 0", _starting_from(0), soft_too=True),
-    *_wrong_argmax("starts-from-min-value", "starts from Float.MIN_VALUE, which is positive",
-                   _starting_from(float(_FLOAT.smallest_subnormal)), soft_too=True),
+    *_wrong_argmax(
+        "starts-from-min-value",
+        "starts from Float.MIN_VALUE, which is positive",
+        _starting_from(float(_FLOAT.smallest_subnormal)),
+        soft_too=True,
+    ),
     *_wrong_argmax("starts-from-minus-1e9", "starts from -1e9", _starting_from(-1e9)),
-    *_wrong_argmax("starts-from-minus-max", "starts from -Float.MAX_VALUE", _starting_from(float(_FLOAT.min)), soft_too=True),
+    *_wrong_argmax(
+        "starts-from-minus-max", "starts from -Float.MAX_VALUE", _starting_from(float(_FLOAT.min)), soft_too=True
+    ),
     *_wrong_argmax("uses-compare-to", "uses compareTo, which puts 0.0 above -0.0", _after(_total_order), soft_too=True),
     *_wrong_argmax("compares-raw-bits", "compares the floats' bits as integers", _after(lambda v: v.view(np.int32))),
-    *_wrong_argmax("compares-with-previous", "compares with the previous column", lambda v: _last_where(v[:, 1:] > v[:, :-1])),
-    *_wrong_argmax("never-updates-best", "compares with column 0 throughout", lambda v: _last_where(v[:, 1:] > v[:, :1]), soft_too=True),
+    *_wrong_argmax(
+        "compares-with-previous", "compares with the previous column", lambda v: _last_where(v[:, 1:] > v[:, :-1])
+    ),
+    *_wrong_argmax(
+        "never-updates-best",
+        "compares with column 0 throughout",
+        lambda v: _last_where(v[:, 1:] > v[:, :1]),
+        soft_too=True,
+    ),
     *_wrong_argmax("skips-last-column", "stops one column early", _after(lambda v: v[:, :-1]), soft_too=True),
     *_wrong_argmax("skips-first-column", "never looks at column 0", lambda v: v[:, 1:].argmax(-1) + 1),
     *_wrong_argmax("of-magnitudes", "takes the largest absolute value", _after(np.abs)),
-    *_wrong_argmax("with-epsilon", "takes scores within 1e-7 for equal", lambda v: (v >= v.max(-1, keepdims=True) - 1e-7).argmax(-1), soft_too=True),
+    *_wrong_argmax(
+        "with-epsilon",
+        "takes scores within 1e-7 for equal",
+        lambda v: (v >= v.max(-1, keepdims=True) - 1e-7).argmax(-1),
+        soft_too=True,
+    ),
     *_wrong_argmax("after-softmax", "runs after a float32 softmax", _after(_softmax)),
     *_wrong_argmax("after-sigmoid", "runs after a sigmoid, which saturates", _after(_sigmoid)),
     *_wrong_argmax("in-half-precision", "rounds scores to half precision", _after(_half), soft_too=True),
     *_wrong_argmax("of-integers", "casts scores to integers", _after(np.trunc), soft_too=True),
     *_wrong_argmax("clamps-to-unit-range", "clamps scores to [0, 1]", _after(lambda v: v.clip(0, 1))),
     *_wrong_argmax("clamps-infinity", "clamps infinities to the finite range", _after(np.nan_to_num)),
-    *_wrong_argmax("skips-infinity", "skips scores that are not finite", _after(lambda v: np.where(np.isinf(v), np.nan, v))),
-    *_wrong_argmax("flushes-subnormals", "flushes subnormal scores to zero", _after(lambda v: np.where(abs(v) < _FLOAT.tiny, 0, v))),
+    *_wrong_argmax(
+        "skips-infinity", "skips scores that are not finite", _after(lambda v: np.where(np.isinf(v), np.nan, v))
+    ),
+    *_wrong_argmax(
+        "flushes-subnormals", "flushes subnormal scores to zero", _after(lambda v: np.where(abs(v) < _FLOAT.tiny, 0, v))
+    ),
     *_wrong_argmax("in-four-lanes", "merges four lanes without regard to order", _in_four_lanes),
     *_wrong_argmax("best-outlives-row", "keeps its best score from row to row", _best_so_far),
-    *_wrong_argmax("of-two-ties-up", "of two columns uses >=", _two_column_short_cut(lambda v: v[:, 1] >= v[:, 0]), soft_too=True),
-    *_wrong_argmax("of-two-against-half", "of two columns compares the last with 0.5", _two_column_short_cut(lambda v: v[:, 1] > 0.5), soft_too=True),
+    *_wrong_argmax(
+        "of-two-ties-up", "of two columns uses >=", _two_column_short_cut(lambda v: v[:, 1] >= v[:, 0]), soft_too=True
+    ),
+    *_wrong_argmax(
+        "of-two-against-half",
+        "of two columns compares the last with 0.5",
+        _two_column_short_cut(lambda v: v[:, 1] > 0.5),
+        soft_too=True,
+    ),
     *(each.large() for each in _wrong_argmax("ends-at-256", "looks at 256 columns only", _after(lambda v: v[:, :256]))),
-    *(each.large() for each in _wrong_argmax("ends-at-1024", "looks at 1,024 columns only", _after(lambda v: v[:, :1024]))),
-    fault("argmax-ties-favour-target", "argmax", "a tie that includes the target counts as a hit", aligned=_ties_favour_target),
-    fault("infinity-refused", "argmax", "infinite scores are refused", call=lambda c: refuse() if np.isinf(c.scores).any() else c),
-
+    *(
+        each.large()
+        for each in _wrong_argmax("ends-at-1024", "looks at 1,024 columns only", _after(lambda v: v[:, :1024]))
+    ),
+    fault(
+        "argmax-ties-favour-target",
+        "argmax",
+        "a tie that includes the target counts as a hit",
+        aligned=_ties_favour_target,
+    ),
+    fault(
+        "infinity-refused",
+        "argmax",
+        "infinite scores are refused",
+        call=lambda c: refuse() if np.isinf(c.scores).any() else c,
+    ),
     _wrong_threshold("inclusive", "the threshold uses >=", lambda v, t: v[:, -1] >= t),
-    _wrong_threshold("inclusive-on-two-columns", "the threshold uses >= on two columns", lambda v, t: v[:, -1] >= t if v.shape[1] == 2 else v[:, 0] > t),
+    _wrong_threshold(
+        "inclusive-on-two-columns",
+        "the threshold uses >= on two columns",
+        lambda v, t: v[:, -1] >= t if v.shape[1] == 2 else v[:, 0] > t,
+    ),
     _wrong_threshold("inverted", "scores at or below the threshold are positive", lambda v, t: v[:, -1] <= t),
     _wrong_threshold("on-first-column", "the threshold reads the first column", lambda v, t: v[:, 0] > t),
-    _wrong_threshold("ignored-on-two-columns", "two columns go by argmax despite the threshold", lambda v, t: v.argmax(-1) if v.shape[1] == 2 else v[:, 0] > t),
-    _wrong_threshold("needs-the-argmax-too", "class 1 must also beat column 0", lambda v, t: (v[:, -1] > t) & (v[:, -1] >= v[:, 0])),
-    _wrong_threshold("on-margin", "the threshold reads the difference of two columns", lambda v, t: v[:, -1] - v[:, :-1].sum(-1) > t),
+    _wrong_threshold(
+        "ignored-on-two-columns",
+        "two columns go by argmax despite the threshold",
+        lambda v, t: v.argmax(-1) if v.shape[1] == 2 else v[:, 0] > t,
+    ),
+    _wrong_threshold(
+        "needs-the-argmax-too", "class 1 must also beat column 0", lambda v, t: (v[:, -1] > t) & (v[:, -1] >= v[:, 0])
+    ),
+    _wrong_threshold(
+        "on-margin", "the threshold reads the difference of two columns", lambda v, t: v[:, -1] - v[:, :-1].sum(-1) > t
+    ),
     _wrong_threshold("after-sigmoid", "a sigmoid is applied before the threshold", lambda v, t: _sigmoid(v[:, -1]) > t),
-    _wrong_threshold("after-guessed-sigmoid", "a sigmoid is applied to batches that leave [0, 1]", lambda v, t: _guessed_sigmoid(v)[:, -1] > t),
-    _wrong_threshold("after-softmax", "a softmax is applied to two columns", lambda v, t: (_softmax(v) if v.shape[1] == 2 else v)[:, -1] > t),
+    _wrong_threshold(
+        "after-guessed-sigmoid",
+        "a sigmoid is applied to batches that leave [0, 1]",
+        lambda v, t: _guessed_sigmoid(v)[:, -1] > t,
+    ),
+    _wrong_threshold(
+        "after-softmax",
+        "a softmax is applied to two columns",
+        lambda v, t: (_softmax(v) if v.shape[1] == 2 else v)[:, -1] > t,
+    ),
     _wrong_threshold("on-magnitude", "the threshold reads the absolute value", lambda v, t: abs(v[:, -1]) > t),
-    _wrong_threshold("with-epsilon", "a score must exceed the threshold by 1e-7", lambda v, t: v[:, -1].astype(float) > float(t) + 1e-7),
-    _wrong_threshold("in-double", "the threshold's decimal is compared as a double", lambda v, t: v[:, -1].astype(float) > float(str(t))),
-    _wrong_threshold("in-half-precision", "scores and threshold are rounded to half precision", lambda v, t: _half(v[:, -1]) > _half(np.asarray(t))),
-    _wrong_threshold("uses-compare-to", "the threshold uses compareTo, which puts 0.0 above -0.0", lambda v, t: _total_order(v)[:, -1] > _total_order(np.array([t]))),
+    _wrong_threshold(
+        "with-epsilon",
+        "a score must exceed the threshold by 1e-7",
+        lambda v, t: v[:, -1].astype(float) > float(t) + 1e-7,
+    ),
+    _wrong_threshold(
+        "in-double",
+        "the threshold's decimal is compared as a double",
+        lambda v, t: v[:, -1].astype(float) > float(str(t)),
+    ),
+    _wrong_threshold(
+        "in-half-precision",
+        "scores and threshold are rounded to half precision",
+        lambda v, t: _half(v[:, -1]) > _half(np.asarray(t)),
+    ),
+    _wrong_threshold(
+        "uses-compare-to",
+        "the threshold uses compareTo, which puts 0.0 above -0.0",
+        lambda v, t: _total_order(v)[:, -1] > _total_order(np.array([t])),
+    ),
     _threshold_as("fixed-at-half", "any threshold is taken for 0.5", lambda t: 0.5),
     _threshold_as("zero-means-none", "a threshold of 0 counts as none", lambda t: t or None),
     _threshold_as("clamped", "the threshold is clamped to [0, 1]", lambda t: min(max(t, 0), 1)),
     _threshold_as("only-for-binary", "only binary averaging gets the threshold", lambda t: None).only("macro", "micro"),
-    *(_threshold_as(f"lost-in-{metric}", f"{metric} does not pass its threshold on", lambda t: None).only(metric) for metric in ("precision", "recall", "f1", "accuracy")),
-    fault("threshold-on-last-of-many", "threshold", "the threshold reads the last of three or more columns", predicted=_threshold_on_wide(None, -1)),
-    fault("threshold-on-three-columns", "threshold", "the threshold reads column 1 of exactly three", predicted=_threshold_on_wide(3, 1)),
-    fault("threshold-refuses-many-columns", "threshold", "a threshold with three or more columns is refused",
-          aligned=lambda c: refuse() if c.threshold is not None and c.scores.shape[-1] > 2 else c),
-    fault("threshold-on-index-targets", "threshold", "the threshold is applied to Int32 targets", aligned=_targets_thresholded(soft=False)),
-
-    fault("soft-targets-thresholded", "soft-targets", "the threshold is applied to soft targets", aligned=_targets_thresholded(soft=True)),
-    fault("soft-targets-split-at-half", "soft-targets", "under a threshold, soft targets are split at 0.5", aligned=_targets_thresholded(soft=True, at=0.5)),
+    *(
+        _threshold_as(f"lost-in-{metric}", f"{metric} does not pass its threshold on", lambda t: None).only(metric)
+        for metric in ("precision", "recall", "f1", "accuracy")
+    ),
+    fault(
+        "threshold-on-last-of-many",
+        "threshold",
+        "the threshold reads the last of three or more columns",
+        predicted=_threshold_on_wide(None, -1),
+    ),
+    fault(
+        "threshold-on-three-columns",
+        "threshold",
+        "the threshold reads column 1 of exactly three",
+        predicted=_threshold_on_wide(3, 1),
+    ),
+    fault(
+        "threshold-refuses-many-columns",
+        "threshold",
+        "a threshold with three or more columns is refused",
+        aligned=lambda c: refuse() if c.threshold is not None and c.scores.shape[-1] > 2 else c,
+    ),
+    fault(
+        "threshold-on-index-targets",
+        "threshold",
+        "the threshold is applied to Int32 targets",
+        aligned=_targets_thresholded(soft=False),
+    ),
+    fault(
+        "soft-targets-thresholded",
+        "soft-targets",
+        "the threshold is applied to soft targets",
+        aligned=_targets_thresholded(soft=True),
+    ),
+    fault(
+        "soft-targets-split-at-half",
+        "soft-targets",
+        "under a threshold, soft targets are split at 0.5",
+        aligned=_targets_thresholded(soft=True, at=0.5),
+    ),
     _wrong_soft("first-nonzero", "a soft target's class is its first column above 0", _after(lambda v: v > 0)),
     _wrong_soft("exactly-one", "a soft target's class is the column that equals 1", _after(lambda v: v == 1)),
     _wrong_soft("above-half", "a soft target's class is the column above 0.5", _after(lambda v: v > 0.5)),
-    fault("soft-targets-exchanged", "soft-targets", "soft targets and scores change places",
-          aligned=lambda c: c._replace(scores=c.targets, targets=c.scores) if c.soft and c.threshold is None else c),
-
-    fault("fp16-scores-refused", "dtypes", "FP16 scores are refused", call=lambda c: refuse() if c.scores.dtype == np.float16 else c),
-    fault("fp16-targets-are-indices", "dtypes", "FP16 targets are taken for indices",
-          call=lambda c: c._replace(targets=c.targets.astype(int)) if c.targets.dtype == np.float16 else c),
-    fault("fp16-read-as-integers", "dtypes", "FP16 scores are read as integers", call=lambda c: c._replace(scores=_half_as(np.int32)(c.scores))),
-    fault("fp16-threshold-rounded", "dtypes", "for FP16 scores the threshold is rounded to half precision",
-          call=lambda c: c._replace(threshold=float(np.float16(c.threshold))) if c.threshold is not None and c.scores.dtype == np.float16 else c),
-    fault("integer-scores-accepted", "dtypes", "Int32 scores are accepted", call=lambda c: c._replace(scores=c.scores.astype(np.float32))),
+    fault(
+        "soft-targets-exchanged",
+        "soft-targets",
+        "soft targets and scores change places",
+        aligned=lambda c: c._replace(scores=c.targets, targets=c.scores) if c.soft and c.threshold is None else c,
+    ),
+    fault(
+        "fp16-scores-refused",
+        "dtypes",
+        "FP16 scores are refused",
+        call=lambda c: refuse() if c.scores.dtype == np.float16 else c,
+    ),
+    fault(
+        "fp16-targets-are-indices",
+        "dtypes",
+        "FP16 targets are taken for indices",
+        call=lambda c: c._replace(targets=c.targets.astype(int)) if c.targets.dtype == np.float16 else c,
+    ),
+    fault(
+        "fp16-read-as-integers",
+        "dtypes",
+        "FP16 scores are read as integers",
+        call=lambda c: c._replace(scores=_half_as(np.int32)(c.scores)),
+    ),
+    fault(
+        "fp16-threshold-rounded",
+        "dtypes",
+        "for FP16 scores the threshold is rounded to half precision",
+        call=lambda c: (
+            c._replace(threshold=float(np.float16(c.threshold)))
+            if c.threshold is not None and c.scores.dtype == np.float16
+            else c
+        ),
+    ),
+    fault(
+        "integer-scores-accepted",
+        "dtypes",
+        "Int32 scores are accepted",
+        call=lambda c: c._replace(scores=c.scores.astype(np.float32)),
+    ),
 ]

@@ -39,7 +39,12 @@ def diagnose(run: Run) -> list[Diagnosis]:
     for target in run.compared_targets:
         results = {test.case.id: run.results[target].get(test.key) for test in tests}
         evidence = tuple(
-            (case.id, None if result.outcome is Outcome.ERRORED else frozenset(o for o in result.observations if not o.agrees))
+            (
+                case.id,
+                None
+                if result.outcome is Outcome.ERRORED
+                else frozenset(o for o in result.observations if not o.agrees),
+            )
             for case in cases
             if (result := results[case.id]) and result.outcome in (*WRONG, Outcome.PASSED)
         )
@@ -64,7 +69,9 @@ def _explanations(evidence: Evidence, trials: Mapping[str, Trial]) -> dict[tuple
         at_level: dict[tuple[str, ...], list[Fault]] = {}
         while unexplained:
             first = unexplained[0]
-            matches = {fault: _explained(fault, cases, trials) for fault in FAULTS if _same(trials[first], fault, cases[first])}
+            matches = {
+                fault: _explained(fault, cases, trials) for fault in FAULTS if _same(trials[first], fault, cases[first])
+            }
             widest = max(matches.values(), key=len, default=())
             if not widest:
                 at_level = {}

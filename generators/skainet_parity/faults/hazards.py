@@ -67,7 +67,6 @@ class _LiteralStaysDouble(ModelMetric):
         return call._replace(scores=call.scores.astype(float), threshold=float(str(np.float32(call.threshold))))
 
 
-# fmt: off
 FAULTS = [
     _one_column_targets("by-argmax", "one float target column is always class 0", lambda v, t: v > np.inf),
     _one_column_targets("at-threshold", "one float target column is split at the threshold", lambda v, t: v > t),
@@ -75,20 +74,49 @@ FAULTS = [
     _one_column_targets("truncated", "one float target column is cast to integers", lambda v, t: v >= 1),
     _unchecked("one-column-argmax", "one-column-argmax-accepted", "one score column is accepted without a threshold"),
     _unchecked("flat-scores", "flat-scores-accepted", "flat scores with float targets are read as one sample"),
-    _unchecked("flat-scores", "few-flat-scores-accepted", "one or two flat scores with float targets are accepted", lambda c: c.scores.size <= 2),
+    _unchecked(
+        "flat-scores",
+        "few-flat-scores-accepted",
+        "one or two flat scores with float targets are accepted",
+        lambda c: c.scores.size <= 2,
+    ),
     _unchecked("no-columns", "no-columns-accepted", "a class axis of size 0 is accepted"),
-    _unchecked("no-columns", "no-columns-accepted-with-threshold", "under a threshold, a class axis of size 0 is accepted", lambda c: c.threshold is not None),
+    _unchecked(
+        "no-columns",
+        "no-columns-accepted-with-threshold",
+        "under a threshold, a class axis of size 0 is accepted",
+        lambda c: c.threshold is not None,
+    ),
     _targets_let_through("range-unchecked", "any index target is accepted", lambda t, classes: t == t),
     _targets_let_through("negative-accepted", "negative targets are accepted", lambda t, classes: t < 0),
     _targets_let_through("too-high-accepted", "targets beyond the columns are accepted", lambda t, classes: t > 0),
-    _targets_let_through("range-off-by-one", "a target equal to the number of classes is accepted", lambda t, classes: t == classes),
-    _targets_let_through("narrowed-before-check", "targets are narrowed to 16 bits before the check", lambda t, classes: t % 2**16 < classes),
+    _targets_let_through(
+        "range-off-by-one", "a target equal to the number of classes is accepted", lambda t, classes: t == classes
+    ),
+    _targets_let_through(
+        "narrowed-before-check",
+        "targets are narrowed to 16 bits before the check",
+        lambda t, classes: t % 2**16 < classes,
+    ),
     _nan_unseen("skipped", "NaN scores are skipped", lambda c: True),
     _nan_unseen("checked-in-first-column-only", "only column 0 is checked for NaN", lambda c: _columns(c) > 0),
     _nan_unseen("unchecked-in-first-column", "column 0 is not checked for NaN", lambda c: _columns(c) == 0),
     _nan_unseen("checked-in-first-sample-only", "only the first sample is checked for NaN", _after_first_sample),
-    _nan_unseen("unchecked-under-threshold", "scores are not checked for NaN under a threshold", lambda c: c.threshold is not None),
-    fault("nan-in-targets-skipped", "nan", "NaN in soft targets is skipped",
-          aligned=lambda c: c._replace(targets=finite(c.targets)) if c.soft else c),
-    fault("threshold-literal-stays-double", "threshold-literal", "a threshold literal stays a double, as on Kotlin/JS", _LiteralStaysDouble),
+    _nan_unseen(
+        "unchecked-under-threshold",
+        "scores are not checked for NaN under a threshold",
+        lambda c: c.threshold is not None,
+    ),
+    fault(
+        "nan-in-targets-skipped",
+        "nan",
+        "NaN in soft targets is skipped",
+        aligned=lambda c: c._replace(targets=finite(c.targets)) if c.soft else c,
+    ),
+    fault(
+        "threshold-literal-stays-double",
+        "threshold-literal",
+        "a threshold literal stays a double, as on Kotlin/JS",
+        _LiteralStaysDouble,
+    ),
 ]

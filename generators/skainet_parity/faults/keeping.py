@@ -237,22 +237,55 @@ class _ForBatchSwallowsRefusal(ModelMetric):
         return self.compute()
 
 
-# fmt: off
 FAULTS = [
-    fault("last-batch-only", "state", "each update replaces the counts", add=lambda total, batch, times: batch or total),
-    fault("first-batch-only", "state", "updates after the first are ignored", add=lambda total, batch, times: total or batch),
-    fault("class-counts-overwritten", "state", "a batch overwrites the counts of its classes", add=lambda total, batch, times: total | batch),
-    fault("repeated-batch-skipped", "state", "a batch that was just seen is skipped", add=lambda total, batch, times: add(total, batch, 1)),
-    fault("empty-batch-clears", "state", "an empty batch clears the counts", add=lambda total, batch, times: add(total, batch, times) if batch else {}),
+    fault(
+        "last-batch-only", "state", "each update replaces the counts", add=lambda total, batch, times: batch or total
+    ),
+    fault(
+        "first-batch-only",
+        "state",
+        "updates after the first are ignored",
+        add=lambda total, batch, times: total or batch,
+    ),
+    fault(
+        "class-counts-overwritten",
+        "state",
+        "a batch overwrites the counts of its classes",
+        add=lambda total, batch, times: total | batch,
+    ),
+    fault(
+        "repeated-batch-skipped",
+        "state",
+        "a batch that was just seen is skipped",
+        add=lambda total, batch, times: add(total, batch, 1),
+    ),
+    fault(
+        "empty-batch-clears",
+        "state",
+        "an empty batch clears the counts",
+        add=lambda total, batch, times: add(total, batch, times) if batch else {},
+    ),
     fault("mean-of-batches", "state", "the result is the mean of the batches' values", _MeanOfBatches),
-    fault("weighted-mean-of-batches", "state", "the result is the mean of the batches' values, weighted by size", _WeightedMeanOfBatches),
+    fault(
+        "weighted-mean-of-batches",
+        "state",
+        "the result is the mean of the batches' values, weighted by size",
+        _WeightedMeanOfBatches,
+    ),
     fault("sized-by-first-batch", "state", "classes beyond the first batch's columns are dropped", _SizedByFirstBatch),
     fault("sized-by-last-batch", "state", "classes beyond the last batch's columns are dropped", _SizedByLastBatch),
     fault("growing-forgets", "state", "a batch with more columns clears the counts", _GrowingForgets),
     fault("columns-must-stay", "state", "a batch with another number of columns is refused", _ColumnsMustStay),
-    fault("macro-over-all-columns", "macro", "macro counts every unused column as 0", _EveryColumnIsAClass).only("macro"),
+    fault("macro-over-all-columns", "macro", "macro counts every unused column as 0", _EveryColumnIsAClass).only(
+        "macro"
+    ),
     fault("dim-resolved-once", "state", "a negative dim is resolved on the first batch only", _DimResolvedOnce),
-    fault("wide-batch-drops-threshold", "state", "a batch of three columns switches the threshold off", _WideBatchDropsThreshold),
+    fault(
+        "wide-batch-drops-threshold",
+        "state",
+        "a batch of three columns switches the threshold off",
+        _WideBatchDropsThreshold,
+    ),
     fault("compute-clears", "state", "compute clears the counts", _ComputeClears),
     fault("compute-adds-class-one", "state", "compute adds class 1 to the classes seen", _ComputeAddsClassOne),
     fault("cache-outlives-update", "state", "a cached result outlives update", _CacheOutlivesUpdate),
@@ -265,14 +298,30 @@ FAULTS = [
     fault("reset-works-once", "state", "only the first reset clears anything", _ResetWorksOnce),
     fault("reset-loses-threshold", "state", "reset loses the threshold", _ResetLosesThreshold),
     fault("reset-loses-dim", "state", "reset loses dim", _ResetLosesDim),
-    fault("binary-refusal-outlives-reset", "binary", "binary goes on refusing after reset", _RefusalOutlivesReset).only("binary"),
+    fault("binary-refusal-outlives-reset", "binary", "binary goes on refusing after reset", _RefusalOutlivesReset).only(
+        "binary"
+    ),
     fault("refusal-clears", "state", "a refused update clears the counts", _RefusalClears),
-    fault("refusal-counts-a-part", "state", "a refused update keeps the samples before the bad one", _RefusalCountsAPart),
+    fault(
+        "refusal-counts-a-part", "state", "a refused update keeps the samples before the bad one", _RefusalCountsAPart
+    ),
     fault("for-batch-skips-reset", "for-batch", "computeForBatch does not reset", _ForBatchSkipsReset),
     fault("for-batch-resets-after", "for-batch", "computeForBatch leaves the metric empty", _ForBatchResetsAfter),
     fault("for-batch-on-scratch", "for-batch", "computeForBatch leaves the earlier state in place", _ForBatchOnScratch),
-    fault("for-batch-also-accumulates", "for-batch", "computeForBatch returns the batch's value but adds to the state", _ForBatchAlsoAccumulates),
-    fault("for-batch-returns-old-value", "for-batch", "computeForBatch computes before it updates", _ForBatchReturnsOldValue),
-    fault("for-batch-skips-empty", "for-batch", "computeForBatch does not reset for an empty batch", _ForBatchSkipsEmpty),
+    fault(
+        "for-batch-also-accumulates",
+        "for-batch",
+        "computeForBatch returns the batch's value but adds to the state",
+        _ForBatchAlsoAccumulates,
+    ),
+    fault(
+        "for-batch-returns-old-value",
+        "for-batch",
+        "computeForBatch computes before it updates",
+        _ForBatchReturnsOldValue,
+    ),
+    fault(
+        "for-batch-skips-empty", "for-batch", "computeForBatch does not reset for an empty batch", _ForBatchSkipsEmpty
+    ),
     fault("for-batch-swallows-refusal", "for-batch", "computeForBatch swallows a refusal", _ForBatchSwallowsRefusal),
 ]

@@ -80,7 +80,6 @@ def _empty_returns_early(call: Call) -> Call:
     return Call(np.zeros((0, 2)), np.zeros(0, dtype=int), -1, None) if empty else call
 
 
-# fmt: off
 FAULTS = [
     _dim_as("ignored", "the last axis is always the class axis", lambda dim, rank: -1),
     _dim_as("defaults-to-one", "dim -1 means axis 1", lambda dim, rank: min(1, rank - 1) if dim == -1 else dim),
@@ -91,28 +90,124 @@ FAULTS = [
     _dim_as("clamped-above", "a dim past the last axis is clamped", lambda dim, rank: min(dim, rank - 1)),
     _dim_as("clamped-below", "a dim before the first axis is clamped", lambda dim, rank: max(dim, -rank)),
     _dim_as("minus-rank-refused", "dim = -rank is refused", lambda dim, rank: rank if dim == -rank else dim),
-    *(_dim_as(f"lost-in-{metric}", f"{metric} does not pass its dim on", lambda dim, rank: -1).only(metric) for metric in ("precision", "recall", "f1", "accuracy")),
-    fault("class-stride-is-one", "dim", "scores are read as if the class axis were last in memory", call=_wrong_stride(scores=True)),
-    fault("soft-class-stride-is-one", "dim", "soft targets are read as if the class axis were last in memory", call=_wrong_stride(scores=False)),
-    fault("targets-column-major", "dim", "index targets are read in column-major order",
-          aligned=lambda c: c if c.soft else c._replace(targets=c.targets.ravel("F"))),
-    fault("rank3-first-position-only", "dim", "from rank 3, only the first position of each batch entry counts", aligned=_first_along(1, 3)),
-    fault("rank3-first-entry-only", "dim", "from rank 3, only the first batch entry counts", aligned=_first_along(0, 3)),
-    fault("rank4-inner-axis-skipped", "dim", "from rank 4, the third sample axis is not walked", aligned=_first_along(2, 4)),
+    *(
+        _dim_as(f"lost-in-{metric}", f"{metric} does not pass its dim on", lambda dim, rank: -1).only(metric)
+        for metric in ("precision", "recall", "f1", "accuracy")
+    ),
+    fault(
+        "class-stride-is-one",
+        "dim",
+        "scores are read as if the class axis were last in memory",
+        call=_wrong_stride(scores=True),
+    ),
+    fault(
+        "soft-class-stride-is-one",
+        "dim",
+        "soft targets are read as if the class axis were last in memory",
+        call=_wrong_stride(scores=False),
+    ),
+    fault(
+        "targets-column-major",
+        "dim",
+        "index targets are read in column-major order",
+        aligned=lambda c: c if c.soft else c._replace(targets=c.targets.ravel("F")),
+    ),
+    fault(
+        "rank3-first-position-only",
+        "dim",
+        "from rank 3, only the first position of each batch entry counts",
+        aligned=_first_along(1, 3),
+    ),
+    fault(
+        "rank3-first-entry-only", "dim", "from rank 3, only the first batch entry counts", aligned=_first_along(0, 3)
+    ),
+    fault(
+        "rank4-inner-axis-skipped",
+        "dim",
+        "from rank 4, the third sample axis is not walked",
+        aligned=_first_along(2, 4),
+    ),
     fault("rank1-refused", "dim", "scores of rank 1 are refused", call=lambda c: refuse() if c.scores.ndim == 1 else c),
-    fault("rank4-refused", "dim", "scores of rank 4 and more are refused", call=lambda c: refuse() if c.scores.ndim > 3 else c),
+    fault(
+        "rank4-refused",
+        "dim",
+        "scores of rank 4 and more are refused",
+        call=lambda c: refuse() if c.scores.ndim > 3 else c,
+    ),
     fault("batch-of-one-squeezed", "dim", "a batch of one loses its axis", call=_squeezed),
-    _accepts("checked-by-volume", False, "index targets need only the right volume", lambda given, wanted: math.prod(given) == math.prod(wanted)),
-    _accepts("checked-by-rank", False, "index targets need only the right rank", lambda given, wanted: len(given) == len(wanted)),
-    _accepts("checked-by-first-axis", False, "index targets need only the right first axis", lambda given, wanted: given[:1] == wanted[:1]),
-    _accepts("may-be-longer", False, "spare index targets are ignored", lambda given, wanted: len(given) == len(wanted) and given > wanted),
-    _accepts("may-be-shorter", False, "too few index targets are accepted", lambda given, wanted: len(given) == len(wanted) and given < wanted),
-    _accepts("may-keep-class-axis", False, "index targets may have a last axis of 1", lambda given, wanted: given == (*wanted, 1)),
-    _accepts("checked-by-volume", True, "soft targets need only the right volume", lambda given, wanted: math.prod(given) == math.prod(wanted)),
-    _accepts("class-axis-unchecked", True, "soft targets may have another number of columns", lambda given, wanted: given[:-1] == wanted[:-1]),
-    _accepts("batch-axis-unchecked", True, "soft targets may have another number of rows", lambda given, wanted: given[1:] == wanted[1:]),
-    fault("one-hot-integers-accepted", "index-targets", "Int32 targets shaped like the scores count as soft", call=_kind_by_shape(soft=True)),
-    fault("float-indices-accepted", "soft-targets", "float targets shaped like indices are cast", call=_kind_by_shape(soft=False)),
-    fault("empty-batch-skips-checks", "state", "an empty batch returns before its targets are checked", call=_empty_returns_early),
-    fault("empty-batch-refused", "state", "an empty batch is refused", aligned=lambda c: c if c.scores.size else refuse()),
+    _accepts(
+        "checked-by-volume",
+        False,
+        "index targets need only the right volume",
+        lambda given, wanted: math.prod(given) == math.prod(wanted),
+    ),
+    _accepts(
+        "checked-by-rank",
+        False,
+        "index targets need only the right rank",
+        lambda given, wanted: len(given) == len(wanted),
+    ),
+    _accepts(
+        "checked-by-first-axis",
+        False,
+        "index targets need only the right first axis",
+        lambda given, wanted: given[:1] == wanted[:1],
+    ),
+    _accepts(
+        "may-be-longer",
+        False,
+        "spare index targets are ignored",
+        lambda given, wanted: len(given) == len(wanted) and given > wanted,
+    ),
+    _accepts(
+        "may-be-shorter",
+        False,
+        "too few index targets are accepted",
+        lambda given, wanted: len(given) == len(wanted) and given < wanted,
+    ),
+    _accepts(
+        "may-keep-class-axis",
+        False,
+        "index targets may have a last axis of 1",
+        lambda given, wanted: given == (*wanted, 1),
+    ),
+    _accepts(
+        "checked-by-volume",
+        True,
+        "soft targets need only the right volume",
+        lambda given, wanted: math.prod(given) == math.prod(wanted),
+    ),
+    _accepts(
+        "class-axis-unchecked",
+        True,
+        "soft targets may have another number of columns",
+        lambda given, wanted: given[:-1] == wanted[:-1],
+    ),
+    _accepts(
+        "batch-axis-unchecked",
+        True,
+        "soft targets may have another number of rows",
+        lambda given, wanted: given[1:] == wanted[1:],
+    ),
+    fault(
+        "one-hot-integers-accepted",
+        "index-targets",
+        "Int32 targets shaped like the scores count as soft",
+        call=_kind_by_shape(soft=True),
+    ),
+    fault(
+        "float-indices-accepted",
+        "soft-targets",
+        "float targets shaped like indices are cast",
+        call=_kind_by_shape(soft=False),
+    ),
+    fault(
+        "empty-batch-skips-checks",
+        "state",
+        "an empty batch returns before its targets are checked",
+        call=_empty_returns_early,
+    ),
+    fault(
+        "empty-batch-refused", "state", "an empty batch is refused", aligned=lambda c: c if c.scores.size else refuse()
+    ),
 ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from skainet_parity.base.contract import ACCURACY, READINGS, REFUSED, Answer, Reading
+from skainet_parity.base.errors import ParityError
 from skainet_parity.fixtures.model import Case, Update
 from skainet_reference import (
     Accuracy,
@@ -106,3 +107,10 @@ def refusal_of(case: Case, update: Update) -> RefusedError | None:
     except RefusedError as refusal:
         return refusal
     return None
+
+
+def require_labels(case: Case) -> None:
+    """Raise unless every update that the case wants accepted has classes to count."""
+    for update in case.updates():
+        if not update.refused and (refusal := refusal_of(case, update)):
+            raise ParityError(f"Case {case.id} expects an update to be accepted that the contract refuses: {refusal}")

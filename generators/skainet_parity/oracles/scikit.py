@@ -7,6 +7,7 @@ import itertools
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from sklearn.metrics import accuracy_score, multilabel_confusion_matrix, precision_recall_fscore_support
@@ -36,7 +37,7 @@ def _labels(update: Update, dim: int, threshold: float | None) -> Iterator[tuple
     axis = dim + scores.ndim if dim < 0 else dim
     other_axes = [range(size) for index, size in enumerate(scores.shape) if index != axis]
     for position in itertools.product(*other_axes):
-        along_classes = (*position[:axis], slice(None), *position[axis:])
+        along_classes: Any = (*position[:axis], slice(None), *position[axis:])
         row = scores[along_classes].tolist()
         predicted = int(row[-1] > threshold) if threshold is not None and len(row) < 3 else row.index(max(row))
         if update.targets.dtype == "int32":

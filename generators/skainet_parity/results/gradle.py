@@ -10,27 +10,36 @@ from defusedxml import ElementTree
 from skainet_parity.base.contract import TARGETS
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.files import carries
-from skainet_parity.emit.plan import TestKey, key_of
-from skainet_parity.results.model import Outcome, Result
+from skainet_parity.base.text import listed
+from skainet_parity.emit.plan import Kind, TestKey, key_of, plan
+from skainet_parity.fixtures.known_failures import KnownFailures
+from skainet_parity.fixtures.suite import Suite
+from skainet_parity.results.model import Outcome, Result, Run
 
 MAX_XML_BYTES = 64 * 2**20
 _TASK_WORDS = {"test", "node", "browser", "d8", "host", "unit", "debug", "release"}
 _SKIPPED_FOLDERS = {"node_modules", "src"}
 
 
-def read_results(folder: Path) -> dict[str, dict[TestKey, Result]]:
-    """Our tests' results by target. Of two results for one test, as from Node and a browser, the worse counts."""
+def read_results(folder: Path) -> tuple[dict[str, dict[TestKey, Result]], dict[str, str]]:
+    """Our tests' results by target, and each target's Gradle task.
+
+    Of two results for one test, as from Node and a browser, the worse counts.
+    """
     if not folder.exists():
         raise ParityError(f"{folder}: no such folder.")
     results: dict[str, dict[TestKey, Result]] = {}
+    tasks = {}
     for path in _result_files(folder):
         for key, result in _read(path):
-            found = results.setdefault(target_of(path.absolute().parent.name), {})
+            task = path.absolute().parent.name
+            tasks[target_of(task)] = task
+            found = results.setdefault(target_of(task), {})
             if key not in found or result.outcome.severity > found[key].outcome.severity:
                 found[key] = result
     if not results:
         raise ParityError(f"{folder}: no JUnit XML here holds a generated test. Run the build's test tasks first.")
-    return {target: results[target] for target in _in_order(list(results))}
+    return {target: results[target] for target in _in_order(list(results))}, tasks
 
 
 def target_of(task: str) -> str:
@@ -73,3 +82,34 @@ def _result_of(test: Element) -> Result:
     if test.find("skipped") is not None:
         return Result(Outcome.IGNORED, "The test was ignored, but no known-failures file lists it.")
     return Result(Outcome.PASSED)
+
+
+def run_of(
+    folder: Path,
+    results: dict[str, dict[TestKey, Result]],
+    whole: Suite,
+    chosen: Suite,
+    known: KnownFailures,
+    slow: bool,
+    public_only: bool,
+) -> Run:
+    """The results beside the tests that `generate` writes, so that one without a result shows as missing."""
+    reported = {key for found in results.values() for key in found}
+    if strangers := sorted(function for _, function in reported - {test.key for test in plan(whole)}):
+        raise ParityError(
+            f"{folder}: holds results of tests that the fixtures do not give: {listed(strangers, 3)}."
+            " Pass the --fixtures that `generate` had, or generate again and rerun the build."
+        )
+    every = plan(chosen)
+    slow = slow or any(test.case.slow and test.key in reported for test in every)
+    tests = [test for test in every if slow or not test.case.slow]
+    notes = ["Slow cases are not expected. --slow expects them."] * (len(tests) < len(every))
+    absent = {Kind.ACCUMULATOR, Kind.REDUCE} if public_only else set()
+    if not any(kind is Kind.ACCUMULATOR for kind, _ in reported):  # `generate --into` writes none.
+        absent.add(Kind.ACCUMULATOR)
+        notes.append("The build has no tests of the accumulator, so they count as not applicable.")
+    left_out = {test.key: Result(Outcome.NOT_APPLICABLE) for test in tests if test.kind in absent}
+    if len(left_out) == len(tests):
+        raise ParityError(f"{folder}: none of the chosen cases has a test in this build.")
+    completed = {target: left_out | found for target, found in results.items()}
+    return Run(f"whatever the Gradle build in {folder} tested", {}, tests, completed, known, notes)

@@ -114,7 +114,9 @@ class Run:
                     failure = found.setdefault(test.case.id, Failure(test.case, {}))
                     targets = failure.results.setdefault((result.outcome, result.message), [])
                     targets += [target] * (target not in targets)
-        return sorted(found.values(), key=lambda f: (-worst(o for o, _ in f.results).severity, f.case.level, f.case.size))
+        return sorted(
+            found.values(), key=lambda f: (-worst(o for o, _ in f.results).severity, f.case.level, f.case.size)
+        )
 
     @cached_property
     def stale_entries(self) -> dict[str, list[str]]:

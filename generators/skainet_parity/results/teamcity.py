@@ -24,7 +24,9 @@ def read(output: str) -> Transcript:
     class_name, outcome, message = "", Outcome.PASSED, ""
     observations: frozenset[Observation] = frozenset()
     for event, body, observed in _EVENT.findall(output):
-        fields = {name: re.sub(r"\|(.)", lambda m: _ESCAPES.get(m[1], m[1]), text) for name, text in _FIELD.findall(body)}
+        fields = {
+            name: re.sub(r"\|(.)", lambda m: _ESCAPES.get(m[1], m[1]), text) for name, text in _FIELD.findall(body)
+        }
         if event == "testSuiteStarted":
             class_name = fields.get("name", "")
         elif event == "testStarted":
@@ -32,7 +34,7 @@ def read(output: str) -> Transcript:
             outcome, message, observations = Outcome.PASSED, "", frozenset()
         elif event == "testFailed":
             details = fields.get("details", "")
-            outcome, message = Outcome.of_exception(details), fields.get("message") or details.partition("\n")[0]
+            outcome, message = (Outcome.of_exception(details), fields.get("message") or details.partition("\n")[0])
         elif event == "testFinished" and transcript.unfinished:
             transcript.finished.append((transcript.unfinished, Result(outcome, message, observations)))
             transcript.unfinished = None

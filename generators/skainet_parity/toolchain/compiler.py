@@ -38,7 +38,9 @@ class Compiler:
         key = digest(str(java.path.resolve()), java.version, classpath(jars), *sorted(targets))
         self._archive = cache_folder() / "class-archives" / f"{key}.jsa"
         self._new_archive = None if self._archive.exists() else self._folder / "classes.jsa"
-        sharing = f"ArchiveClassesAtExit={self._new_archive}" if self._new_archive else f"SharedArchiveFile={self._archive}"
+        sharing = (
+            f"ArchiveClassesAtExit={self._new_archive}" if self._new_archive else f"SharedArchiveFile={self._archive}"
+        )
         options = [*COMPILER_JVM_OPTIONS, *_SERVER_OPTIONS, f"-XX:{sharing}"]
         log = self._resources.enter_context((self._folder / "server.log").open("wb"))
         command: Command = [java.path, *options, "-cp", classpath(jars), "parity.CompileServer"]

@@ -25,7 +25,8 @@ class Processes:
         with self._lock:
             if self._closed:
                 raise InterruptedError
-            process = subprocess.Popen(list(map(str, command)), **{"stdin": subprocess.DEVNULL} | options)
+            options.setdefault("stdin", subprocess.DEVNULL)
+            process: subprocess.Popen[bytes] = subprocess.Popen(list(map(str, command)), **options)
             self._running.add(process)
         with process:
             try:

@@ -84,7 +84,9 @@ def _installed(need: Need) -> Path:
             try:
                 _install(need.package, prefix)
             except Exception as error:  # py-rattler's errors share no base class.
-                raise ParityError(f"Could not install {need.package}: {error}\nPut {wanted} on PATH, or go online.") from None
+                raise ParityError(
+                    f"Could not install {need.package}: {error}\nPut {wanted} on PATH, or go online."
+                ) from None
             whole.touch()
     return prefix
 

@@ -126,6 +126,10 @@ class Toolchain:
         return versions
 
     @property
+    def has_compiled(self) -> bool:
+        return self._compiler is not None
+
+    @property
     def compiler(self) -> Compiler:
         """Started on first use: a run that finds everything in the cache needs none."""
         with self._lock:

@@ -56,7 +56,13 @@ class _Builder:
         entries = [compiled / "tests.jar", *implementation, *self._libraries]
         # SKaiNET's own tests run with these.
         vectors = ["--enable-preview", "--add-modules", "jdk.incubator.vector"] if self._release else []
-        options = ["-XX:+UseSerialGC", "-XX:-UsePerfData", *vectors, "-cp", classpath([*entries, self._toolchain.helpers])]
+        options = [
+            "-XX:+UseSerialGC",
+            "-XX:-UsePerfData",
+            *vectors,
+            "-cp",
+            classpath([*entries, self._toolchain.helpers]),
+        ]
         return Built([self._toolchain.java.path, *options, "parity.JUnitRunner"], entries)
 
     def for_node(self, tests: Sources) -> Built:
@@ -71,7 +77,16 @@ class _Builder:
 
     def _compile_jvm(self, sources: Path, module: str, output: Path, libraries: list[Path], extra: list[str]) -> None:
         # Lambdas as classes load faster than the JVM can spin them.
-        options = ["-no-stdlib", "-no-reflect", "-Xdisable-default-scripting-plugin", "-Xlambdas=class", "-module-name", module, "-jvm-target", self._jvm_target]
+        options = [
+            "-no-stdlib",
+            "-no-reflect",
+            "-Xdisable-default-scripting-plugin",
+            "-Xlambdas=class",
+            "-module-name",
+            module,
+            "-jvm-target",
+            self._jvm_target,
+        ]
         self._compile(JVM_COMPILER, [*options, *extra, "-cp", classpath(libraries), "-d", output, sources], sources)
 
     @property
@@ -101,7 +116,12 @@ class _Builder:
                 make(folder, draft)
 
         # This file holds the compiler's options.
-        setup = [KOTLIN_VERSION, self._toolchain.java.version, self._target, content_digest(Path(__file__), *self._release)]
+        setup = [
+            KOTLIN_VERSION,
+            self._toolchain.java.version,
+            self._target,
+            content_digest(Path(__file__), *self._release),
+        ]
         key = digest(*setup, depends_on, *(part for path, text in files.items() for part in (str(path), text)))
         return cached(f"builds/{key}", from_snapshot)
 

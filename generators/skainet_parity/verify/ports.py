@@ -58,14 +58,18 @@ def source_port(path: Path | None) -> Port:
     else:
         name, folder = f"the Kotlin sources in {path}", path
     if not (sources := read_sources(folder)):
-        raise ParityError(f"{folder}: found no .kt files. A port is a folder of them, a SKaiNET checkout, or maven:VERSION.")
+        raise ParityError(
+            f"{folder}: found no .kt files. A port is a folder of them, a SKaiNET checkout, or maven:VERSION."
+        )
     return Port(name, [_LIGHT_HOST], folder.absolute(), sources)
 
 
 def read_sources(folder: Path) -> Sources:
     files = sorted(path for path in folder.rglob("*.kt") if path.is_file() and not path.name.startswith("."))
     # As the compiler does, take bytes that are not UTF-8 for unknown characters.
-    return {PurePosixPath(path.relative_to(folder).as_posix()): path.read_text("utf-8-sig", "replace") for path in files}
+    return {
+        PurePosixPath(path.relative_to(folder).as_posix()): path.read_text("utf-8-sig", "replace") for path in files
+    }
 
 
 def release_port(version: str, targets: Sequence[str], all_required: bool, maven: Maven) -> Port:

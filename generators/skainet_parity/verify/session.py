@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import TypeVar
 
 from skainet_parity.base.contract import TARGETS
@@ -26,7 +27,9 @@ T = TypeVar("T")
 
 
 class Session:
-    def __init__(self, suite: Suite, known: KnownFailures, toolchain: Toolchain, timeout: float, public_only: bool) -> None:
+    def __init__(
+        self, suite: Suite, known: KnownFailures, toolchain: Toolchain, timeout: float, public_only: bool
+    ) -> None:
         self._tests = plan(suite)
         self._known = known
         self._toolchain = toolchain
@@ -58,6 +61,18 @@ class Session:
             notes = [*notes, "Tests of internals that the port does not expose count as not applicable."]
         return Run(port.name, tools, self._tests, results, self._known, [*port.notes, *notes], problems)
 
+    def warm_up(self, port: Port) -> None:
+        """If all came from the cache, load the compiler now, so that the first edit does not wait for it."""
+        if not self._toolchain.has_compiled:
+            nonce = {PurePosixPath("WarmUp.kt"): f"// {time.time_ns()}"}
+            with suppress(ParityError):
+                build(
+                    replace(port, sources=port.sources | nonce),
+                    render(self._tests[:1]),
+                    self._toolchain.targets[0],
+                    self._toolchain,
+                )
+
 
 def build_and_run(
     port: Port, sources: Callable[[str], Sources], run: Callable[[str, Built], T], toolchain: Toolchain
@@ -84,11 +99,13 @@ def build_and_run(
         runners.shutdown(wait=False)
 
 
-def edits(folder: Path, seen: Sources) -> Iterator[None]:
-    """Yields whenever the sources differ from the time before."""
+def edits(port: Port) -> Iterator[None]:
+    """Yields at once, and then whenever the sources differ from the time before."""
+    assert port.folder
+    seen = None
     while True:
-        time.sleep(0.05)
         with suppress(FileNotFoundError):  # An editor may be renaming a file just now.
-            if (current := read_sources(folder)) != seen:
+            if (current := read_sources(port.folder)) != seen:
                 seen = current
                 yield
+        time.sleep(0.03)

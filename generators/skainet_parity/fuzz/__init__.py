@@ -1,0 +1,1 @@
+"""Searches a port for disagreements with the reference, on seeded random sequences."""
