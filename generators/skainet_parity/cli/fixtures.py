@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 @click.command()
 @click.option("--out", type=PATH, help="The folder to write. [default: fixtures/ of the checkout]")
 def fill(out: Path | None) -> None:
-    """Write the shipped fixtures from their definitions, if scikit-learn agrees."""
+    """Write the shipped fixtures from their definitions.
+
+    It stops if scikit-learn disagrees.
+    """
     from skainet_parity.base.files import Changes
     from skainet_parity.cases.fill import defined, files_for
     from skainet_parity.oracles.check import check_cases
@@ -37,7 +40,7 @@ def fill(out: Path | None) -> None:
 @click.command()
 @options.selection
 def check(cases: Selection) -> None:
-    """Validate fixtures, and replay them on the reference and scikit-learn."""
+    """Check fixtures against the reference and scikit-learn."""
     from skainet_parity.oracles.check import check_cases
 
     findings = check_cases(cases.chosen.by_id.values())

@@ -56,7 +56,10 @@ def explain(
     choices: Choices,
     cases: Selection,
 ) -> None:
-    """Work a case, a CSV, TSV or NPZ file, or two lists of labels through by hand."""
+    """Work a result through, step by step.
+
+    It takes a case's id, a CSV, TSV or NPZ file, or two lists of labels.
+    """
     from skainet_parity.review.blocks import as_markdown, as_text
 
     typed = bool(typed_predicted or typed_targets)
@@ -127,7 +130,7 @@ def _list(cases: Selection, as_json: bool) -> None:
 @click.option("--to", type=PATH, required=True, metavar="FIXTURES.yaml", help="Your fixture file, made if absent.")
 @_file_options
 def add(file: Path, case_id: str, why: str, to: Path, choices: Choices) -> None:
-    """Turn a CSV, TSV or NPZ file into a scikit-learn-checked case in your own fixture file."""
+    """Turn a CSV, TSV or NPZ file into a checked fixture."""
     from skainet_parity.fixtures import limits
     from skainet_parity.fixtures.append import append_case
     from skainet_parity.oracles.check import check_cases
@@ -144,6 +147,5 @@ def add(file: Path, case_id: str, why: str, to: Path, choices: Choices) -> None:
         sys.exit(1)
     append_case(to, case)
     click.echo("\n".join(map(printable, samples.description())))
-    click.echo(
-        f"Added {printable(case_id)} to {to}: {counted(findings.by_scikit_learn, 'value')} checked against scikit-learn."
-    )
+    checked = counted(findings.by_scikit_learn, "value")
+    click.echo(f"Added {printable(case_id)} to {to}: {checked} checked against scikit-learn.")

@@ -45,7 +45,10 @@ def mutate(all_cases: bool, cases: Selection) -> None:
 def fuzz(
     port: str | None, targets: list[str], timeout: float, seed: int, sequences: int, level: str, out: Path
 ) -> None:
-    """Compare a port with the reference on random sequences, and shrink a disagreement to a fixture."""
+    """Search a port for disagreements with the reference.
+
+    It runs seeded random sequences of calls, and shrinks a disagreement to a fixture.
+    """
     from skainet_parity.fixtures.append import append_case, cases_of
     from skainet_parity.fuzz.search import Fuzzer
     from skainet_parity.reports.report import command_line
@@ -59,9 +62,8 @@ def fuzz(
     click.echo("\n".join([f"Port: {under_test.name}.", *under_test.notes]))
     if finding is None:
         speed = f"{seconds:.1f} s, {sequences / seconds * 60:,.0f} a minute"
-        click.echo(
-            f"PASSED: no disagreement in {counted(sequences, 'sequence')} on {', '.join(fuzzer.built)} (seed {seed}; {speed})."
-        )
+        scope = f"{counted(sequences, 'sequence')} on {', '.join(fuzzer.built)}"
+        click.echo(f"PASSED: no disagreement in {scope} (seed {seed}; {speed}).")
         return
     from skainet_parity.oracles.check import check_cases
 

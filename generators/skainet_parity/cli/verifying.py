@@ -157,7 +157,7 @@ def verify(
 def report(
     folder: Path, slow: bool, public_only: bool, cases: Selection, known_failures: Path | None, outputs: Outputs
 ) -> None:
-    """Read a Gradle build's JUnit XML into the same report as verify's."""
+    """Report on a Gradle build, from its JUnit XML."""
     from skainet_parity.fixtures.known_failures import load_known_failures
     from skainet_parity.reports.report import Report, command_line
     from skainet_parity.results.gradle import read_results, run_of

@@ -66,11 +66,15 @@ def _explanations(evidence: Evidence, trials: Mapping[str, Trial]) -> dict[tuple
         unexplained = [case_id for case_id, wrong in cases.items() if wrong is None or wrong]
         for fault in (fault for faults in found.values() for fault in faults):
             unexplained = [each for each in unexplained if not _same(trials[each], fault, cases[each])]
+        # A hazard's failure is not put down to a fault that the core cases rule out.
+        relevant = cases if level == "core" else evidence
         at_level: dict[tuple[str, ...], list[Fault]] = {}
         while unexplained:
             first = unexplained[0]
             matches = {
-                fault: _explained(fault, cases, trials) for fault in FAULTS if _same(trials[first], fault, cases[first])
+                fault: _explained(fault, relevant, trials)
+                for fault in FAULTS
+                if _same(trials[first], fault, cases[first])
             }
             widest = max(matches.values(), key=len, default=())
             if not widest:

@@ -67,6 +67,9 @@ class _Drawer:
         samples = [0 if self._chance(0.03) else 1 + self._below(largest) for _ in range(rank - 1)]
         shape = (*samples[: dim % rank], columns, *samples[dim % rank :])
         scores = self._floats(shape, threshold)
+        if columns > 2 and self._chance(0.3):  # Ties alone would seldom let a late column win.
+            for position in np.ndindex(*samples):
+                np.moveaxis(scores, dim, -1)[position][self._pick([columns - 1, self._below(columns)])] = 2000
         if self._chance(0.3) and (self._hazards or (columns > 1 and (rank > 1 or threshold is None))):
             targets = self._floats(shape, threshold)
         else:

@@ -6,12 +6,12 @@ from pathlib import Path
 import jinja2
 
 from skainet_parity.base.errors import ParityError
-from skainet_parity.base.files import MARK
+from skainet_parity.base.files import REPORT_MARK
 from skainet_parity.faults.model import Fault
 from skainet_parity.faults.mutate import catches
 from skainet_parity.fixtures.model import AnyCase, Case
 from skainet_parity.oracles.check import against_reference
-from skainet_parity.reports.report import Report, tally
+from skainet_parity.reports.report import Report, cell
 from skainet_parity.results.model import UNACCEPTABLE, WRONG, Outcome, worst
 from skainet_parity.review.blocks import Block, Grid, Paragraph
 from skainet_parity.review.explain import explain_case
@@ -37,10 +37,10 @@ def page(report: Report) -> bytes:
         lstrip_blocks=True,
     )
     environment.tests["grid"] = lambda block: isinstance(block, Grid)
-    environment.filters |= {"tally": tally, "worst": worst, "tone": _tone}
+    environment.filters |= {"cell": cell, "worst": worst, "tone": _tone}
     failing = {failure.case.id for failure in run.failures}
     text = environment.get_template("report.html.j2").render(
-        mark=MARK,
+        mark=REPORT_MARK,
         report=report,
         run=run,
         explanations={f.case.id: _explanation(f.case) for f in run.failures if any(o in WRONG for o, _ in f.results)},

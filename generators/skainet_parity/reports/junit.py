@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from skainet_parity.base.files import MARK
+from skainet_parity.base.files import REPORT_MARK
 from skainet_parity.base.text import printable
 from skainet_parity.reports.report import Report
 from skainet_parity.results.model import Outcome
@@ -51,9 +51,7 @@ def xml(report: Report) -> bytes:
         }.items():
             element.set(attribute, str(sum(1 for _ in element.iter(tag))))
     ElementTree.indent(root)
-    return (
-        f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {MARK}. -->\n{ElementTree.tostring(root, "unicode")}\n'.encode()
-    )
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {REPORT_MARK} -->\n{ElementTree.tostring(root, "unicode")}\n'.encode()
 
 
 def _problem(case: ElementTree.Element, tag: str, kind: str, message: str) -> None:

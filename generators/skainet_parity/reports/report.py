@@ -43,7 +43,7 @@ class Report:
 
     def stale_lines(self) -> Iterator[str]:
         for case_id, targets in self.run.stale_entries.items():
-            yield f"{printable(case_id)} is listed as a known failure, but passed on {', '.join(targets)}. Update its entry."
+            yield f"{printable(case_id)} is a known failure, but passed on {', '.join(targets)}. Update its entry."
 
     def bit_lines(self) -> list[str]:
         differences = self.run.bit_differences
@@ -59,6 +59,11 @@ class Report:
 
 def tally(outcomes: Counter[Outcome]) -> str:
     return ", ".join(f"{outcomes[outcome]:,} {outcome.value}" for outcome in Outcome if outcomes[outcome])
+
+
+def cell(outcomes: Counter[Outcome]) -> str:
+    """A tally that is short enough for the matrix."""
+    return tally(outcomes).replace(Outcome.NOT_APPLICABLE.value, "n/a").replace(Outcome.KNOWN.value, "known")
 
 
 def command_line(words: Sequence[object]) -> str:

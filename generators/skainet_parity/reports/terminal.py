@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from skainet_parity.base.text import columns, printable
-from skainet_parity.reports.report import Report, tally
+from skainet_parity.reports.report import Report, cell
 from skainet_parity.results.model import WRONG, Failure
 
 _DETAILED_FAILURES = 10
@@ -23,8 +23,8 @@ def lines(report: Report) -> Iterator[str]:
     yield from _more(len(absent) - _MISSING_LINES, "cases without a result")
     yield from [""] * bool(run.failures)
 
-    rows = [[rule, *map(tally, cells.values())] for rule, cells in run.matrix.items()]
-    yield from columns([["rule", *run.results], *rows, ["all tests", *(tally(run.totals(t)) for t in run.results)]])
+    matrix = run.matrix | {"all tests": {target: run.totals(target) for target in run.results}}
+    yield from columns([["rule", *run.results], *([rule, *map(cell, row.values())] for rule, row in matrix.items())])
     yield ""
     for diagnosis in report.diagnoses:
         yield f"On {', '.join(diagnosis.targets)}, the port behaves like: {diagnosis.text}."

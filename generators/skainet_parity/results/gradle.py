@@ -9,7 +9,7 @@ from defusedxml import ElementTree
 
 from skainet_parity.base.contract import TARGETS
 from skainet_parity.base.errors import ParityError
-from skainet_parity.base.files import carries
+from skainet_parity.base.files import REPORT_MARK, carries
 from skainet_parity.base.text import listed
 from skainet_parity.emit.plan import Kind, TestKey, key_of, plan
 from skainet_parity.fixtures.known_failures import KnownFailures
@@ -57,7 +57,9 @@ def _result_files(folder: Path) -> list[Path]:
     if folder.is_file():
         return [folder]
     every = [p for p in sorted(folder.rglob("*.xml")) if _SKIPPED_FOLDERS.isdisjoint(p.relative_to(folder).parts)]
-    return [path for path in every if path.name.startswith("TEST-")] or [path for path in every if not carries(path)]
+    return [path for path in every if path.name.startswith("TEST-")] or [
+        path for path in every if not carries(path, REPORT_MARK)
+    ]
 
 
 def _read(path: Path) -> Iterator[tuple[TestKey, Result]]:

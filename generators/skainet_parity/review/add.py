@@ -40,6 +40,6 @@ def _in_float32(samples: Samples, scores: Array) -> Array:
     if changed.size:
         raise ParityError(
             f"{samples.source}: Kotlin holds scores in float32, and rounding to it changes the prediction in"
-            f" row{'s' * (changed.size > 1)} {listed(changed.tolist(), 20)}. Drop those rows, or save the scores as float32."
+            f" row{'s' * (changed.size > 1)} {listed(changed.tolist(), 20)}. Drop them, or save float32 scores."
         )
     return rounded

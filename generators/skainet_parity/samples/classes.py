@@ -58,7 +58,7 @@ def _score_order(table: Table) -> list[str]:
     named = table.score_classes
     if len(named) == 1 and _key(named[0]) != 1:
         raise ParityError(
-            f"one score column is the score of class 1, but {table.score_columns[0]} is called otherwise. Use --score-columns."
+            f"a single score is class 1's, but this one is called {table.score_columns[0]}. Use --score-columns."
         )
     return [] if len(named) < 2 or list(map(_key, named)) == list(range(len(named))) else named
 

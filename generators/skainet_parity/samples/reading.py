@@ -86,7 +86,7 @@ def _decided(source: str, table: Table, choices: Choices) -> Samples:
     predicted = decide(table.scores, threshold)
     if table.predicted and (differing := table.rows[classes.of(table.predicted) != predicted]).size:
         raise ParityError(
-            f"column {table.predicted.column} and the scores predict different classes in rows {listed(differing.tolist())}."
+            f"column {table.predicted.column} and the scores disagree in rows {listed(differing.tolist())}."
             " Choose with --predicted-column or --score-columns."
         )
     reading += f"scores in {listed(table.score_columns)}."

@@ -70,10 +70,15 @@ class Toolchain:
         wasm = any(target.startswith("wasm") for target in self.targets)
         return programs.provide(programs.NODE_FOR_WASM if wasm else programs.NODE, self.processes)
 
+    @property
+    def java_environment(self) -> dict[str, str]:
+        """For programs that start a Java of their own."""
+        home = re.search(r"java\.home = (.+)", self.java.description)
+        return dict(os.environ) | ({"JAVA_HOME": home[1].strip()} if home else {})
+
     @cached_property
     def maven(self) -> Maven:
-        home = re.search(r"java\.home = (.+)", self.java.description)
-        environment = dict(os.environ) | ({"JAVA_HOME": home[1].strip()} if home else {})
+        environment = self.java_environment
         return Maven(programs.provide(programs.MAVEN, self.processes, environment), environment, self.processes)
 
     def fetch(self, name: str, artifacts: Sequence[Artifact]) -> list[Path]:
