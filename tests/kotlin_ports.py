@@ -32,7 +32,7 @@ FAULTS = {
     "macro-up-to-highest-class": ("Averaging.kt", "/ counts.size", "/ (counts.keys.max() + 1)"),
     "binary-never-refuses": ("Averaging.kt", "require(highest <= 1)", "require(true)"),
     "f1-is-jaccard": ("F1Score.kt", "2.0 * tp / (2 * tp + fp + fn)", "1.0 * tp / (tp + fp + fn)"),
-    "for-batch-skips-reset": ("Metric.kt", "    reset()\n    update(", "    update("),
+    "for-batch-resets-after": ("Metric.kt", "return compute()", "return compute().also { reset() }"),
 }
 LITERAL_STAYS_DOUBLE = ("ConfusionMatrixAccumulator.kt", "threshold?.let { Float.fromBits(it.toBits()) }", "threshold")
 # No shipped case has thirteen columns.

@@ -151,7 +151,7 @@ def test_tests_that_do_not_run_are_an_error(monkeypatch):
     render = session.render
 
     def one_test_lost(tests, **options):
-        return render(tests[:-1], **options)
+        return render(tests[1:], **options)
 
     monkeypatch.setattr(session, "render", one_test_lost)
     assert "4 of the 5 generated tests ran" in run(*JVM, *RESETS, status=2)

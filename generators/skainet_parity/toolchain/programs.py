@@ -45,9 +45,8 @@ def provide(need: Need, processes: Processes, environment: Mapping[str, str] | N
     for search_path in [*([str(Path(home, "bin"))] if home else []), None]:
         if program := _usable(need, search_path, processes, environment):
             return program
-    prefix = _installed(need)
-    search_path = os.pathsep.join(str(prefix / folder) for folder in _CONDA_FOLDERS)
-    if program := _usable(need, search_path, processes, environment):
+    prefix = _installed(need, processes)
+    if program := _usable(need, _search_path(prefix), processes, environment):
         return program
     raise ParityError(f"{prefix}: the {need.command} installed here does not run. Delete this folder and try again.")
 
@@ -67,7 +66,11 @@ def _usable(
     return Program(Path(path).absolute(), found[1], output)
 
 
-def _installed(need: Need) -> Path:
+def _search_path(prefix: Path) -> str:
+    return os.pathsep.join(str(prefix / folder) for folder in _CONDA_FOLDERS)
+
+
+def _installed(need: Need, processes: Processes) -> Path:
     """A conda prefix cannot be renamed, so it is made in place, under a lock, and marked when whole."""
     prefix = cache_folder() / "programs" / re.sub(r"\W+", "-", need.package).strip("-")
     whole = prefix / "installed"
@@ -87,8 +90,23 @@ def _installed(need: Need) -> Path:
                 raise ParityError(
                     f"Could not install {need.package}: {error}\nPut {wanted} on PATH, or go online."
                 ) from None
+            if need.command == JAVA.command:
+                _share_system_trust(prefix, processes)
             whole.touch()
     return prefix
+
+
+def _share_system_trust(prefix: Path, processes: Processes) -> None:
+    """conda-forge's JDK knows only public authorities, so Maven would fail behind a company's proxy or mirror."""
+    import ssl
+
+    authorities = ssl.create_default_context().get_ca_certs(binary_form=True)
+    bundle = prefix / "system-authorities.pem"
+    bundle.write_text("".join(map(ssl.DER_cert_to_PEM_cert, authorities)), encoding="ascii")
+    java = shutil.which(JAVA.command, path=_search_path(prefix)) or JAVA.command
+    status, log = processes.run([java, Path(__file__).with_name("helpers") / "TrustStore.java", bundle])
+    if status:
+        raise ParityError(f"{prefix}: the Java installed here does not run:\n{log}")
 
 
 def _install(package: str, prefix: Path) -> None:

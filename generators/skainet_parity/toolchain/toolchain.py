@@ -72,8 +72,8 @@ class Toolchain:
 
     @property
     def java_environment(self) -> dict[str, str]:
-        """For programs that start a Java of their own."""
-        home = re.search(r"java\.home = (.+)", self.java.description)
+        """For Maven, which keeps the user's Java even where a release needs a newer one."""
+        home = re.search(r"java\.home = (.+)", programs.provide(programs.JAVA, self.processes).description)
         return dict(os.environ) | ({"JAVA_HOME": home[1].strip()} if home else {})
 
     @cached_property

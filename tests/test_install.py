@@ -1,0 +1,77 @@
+"""The distribution, installed outside the checkout, under a path with spaces and accents."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from commands import ROOT, snapshot, spawn, write
+
+pytestmark = pytest.mark.toolchain
+
+RESULT = '<testsuite><testcase classname="ParityMineTest" name="my_case"/></testsuite>'
+
+
+def wheel_from_sdist(source):
+    spawn(sys.executable, "-m", "build", "--outdir", "dist", source)
+    return next(Path("dist").glob("*.whl"))
+
+
+def git_url(source):
+    for command in (
+        ["init"],
+        ["add", "."],
+        ["-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "Test"],
+    ):
+        spawn("git", *command, cwd=source)
+    return f"git+{source.absolute().as_uri()}"
+
+
+@pytest.mark.parametrize("package", [wheel_from_sdist, git_url])
+def test_every_command_works_when_installed(package, monkeypatch):
+    source = shutil.copytree(
+        ROOT, Path("source"), ignore=shutil.ignore_patterns(".venv", ".git", ".*_cache", "__pycache__")
+    )
+    home = Path("mön dossier").absolute()
+    spawn(sys.executable, "-m", "venv", home / "venv")
+    scripts = home / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    spawn(scripts / "python", "-m", "pip", "install", "--no-compile", package(source))
+    shutil.rmtree(source, ignore_errors=True)
+    monkeypatch.chdir(home)
+    installed = next(home.rglob("site-packages/skainet_parity"))
+
+    def files():
+        return {path: content for path, content in snapshot(installed).items() if path.suffix != ".pyc"}
+
+    def run(*arguments, **options):
+        return spawn(scripts / "skainet-parity", *arguments, **options)
+
+    before = files()
+    assert all((installed.with_name(name) / "py.typed").exists() for name in ("skainet_parity", "skainet_reference"))
+    assert run("--version").startswith("skainet-parity 0.")
+    assert "_SKAINET_PARITY_COMPLETE" in run("completion", "bash")
+    completing = {"_SKAINET_PARITY_COMPLETE": "bash_complete", "COMP_WORDS": "skainet-parity ver", "COMP_CWORD": "1"}
+    assert "verify" in run(env=os.environ | completing)
+    run("check")
+    assert "never written to" in run("fill", status=2)
+    run("fill", "--out", "golden")
+    run("generate", "--out", "tests é")
+    run("generate", "--out", "gguf é", "--format", "gguf", "--rule", "micro")
+    assert "4/9" in run("explain", "macro-f1-is-mean-of-class-f1")
+    run(
+        "add",
+        write("données.csv", "label,score\n1,0.75\n0,0.5\n"),
+        "--id",
+        "my-case",
+        "--why",
+        "Mine.",
+        "--to",
+        "mine.yaml",
+    )
+    run("mutate", "--fixtures", "mine.yaml", status=1)
+    run("verify", "--fixtures", "mine.yaml", "--target", "jvm,js", "--html", "é.html", "--junit", "é.xml")
+    run("report", write("build/jvmTest/TEST-mine.xml", RESULT).parent, "--fixtures", "mine.yaml", "--html", "é.html")
+    run("fuzz", "--sequences", 50)
+    assert files() == before
