@@ -82,7 +82,8 @@ def test_binary_may_refuse_at_update_and_one_target_column_may_be_refused():
         "CountingMetric.kt",
         "Unit = accumulator.update(predictions, targets)",
         "Unit {\n if (averaging == Averaging.BINARY) {\n"
-        " reduce(ConfusionMatrixAccumulator(d, t).also { it.update(predictions, targets) }.counts(), averaging, ::formula)"
+        " val alone = ConfusionMatrixAccumulator(d, t).also { it.update(predictions, targets) }\n"
+        " reduce(alone.counts(), averaging, ::formula)"
         "\n }\n accumulator.update(predictions, targets)\n }\n private val d = dim\n private val t = threshold",
     )
     strict = ("Batch.kt", "require(columns > 0)", "require(columns > 0 && !(hasSoftTargets && columns == 1))")

@@ -51,7 +51,8 @@ def xml(report: Report) -> bytes:
         }.items():
             element.set(attribute, str(sum(1 for _ in element.iter(tag))))
     ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {REPORT_MARK} -->\n{ElementTree.tostring(root, "unicode")}\n'.encode()
+    head = f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {REPORT_MARK} -->\n'
+    return f"{head}{ElementTree.tostring(root, 'unicode')}\n".encode()
 
 
 def _problem(case: ElementTree.Element, tag: str, kind: str, message: str) -> None:
