@@ -37,3 +37,13 @@ def test_the_scikit_learn_check_imports_nothing_of_the_reference():
 def test_commands_import_only_what_they_need():
     assert "numpy" not in spawn(PROCESS[0], "-X", "importtime", *PROCESS[1:], "--help")
     assert "sklearn" not in spawn(PROCESS[0], "-X", "importtime", *PROCESS[1:], "generate", "--out", "out")
+    checking = spawn(PROCESS[0], "-X", "importtime", *PROCESS[1:], "check")
+    assert "PASSED" in checking
+    assert "sklearn.utils" in checking
+    assert "scipy.stats." not in checking
+    assert "pandas." not in checking
+
+
+def test_a_deferred_package_loads_whole_when_it_is_used():
+    script = "from skainet_parity.cli.startup import *; shorten_startup(); from sklearn.metrics import roc_auc_score"
+    assert spawn(PROCESS[0], "-c", f"{script}; print(roc_auc_score([0, 1, 1], [0.5, 0.25, 1]))").strip() == "0.5"

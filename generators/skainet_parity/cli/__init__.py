@@ -1,7 +1,6 @@
 """The command line. Commands import their stage when they run, which keeps `--help` quick."""
 
 import io
-import os
 import signal
 import sys
 from typing import Any
@@ -11,6 +10,7 @@ import click
 from skainet_parity.base.errors import ParityError
 from skainet_parity.cli import fixtures, review, strength, verifying
 from skainet_parity.cli.options import PROGRAM
+from skainet_parity.cli.startup import shorten_startup
 
 
 class _Commands(click.Group):
@@ -68,5 +68,5 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Nothing here needs BLAS, whose threads slow the start.
+    shorten_startup()
     cli(prog_name=" ".join(PROGRAM))

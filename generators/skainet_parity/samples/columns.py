@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.text import listed
@@ -41,6 +42,7 @@ class Roles:
     """The class of each score column, where the headers name it."""
 
 
+@cache
 def plain(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold()) or header.strip()
 

@@ -89,7 +89,10 @@ def _frame(path: Path, header: _Header, roles: Roles) -> pl.DataFrame:
             raise_if_empty=False,
         )
         empty = [pl.col(name).is_null() if i in numeric else _stripped(name) == "" for i, name in enumerate(names)]
-        return frame.with_row_index("row", header.row + 1).filter(~pl.all_horizontal(empty))
+        numbered = frame.with_row_index("row", header.row + 1)
+        # A blank row has no first score, so most files are spared the filter.
+        complete = numeric and not frame[str(numeric[0])].has_nulls()
+        return numbered if complete else numbered.filter(~pl.all_horizontal(empty))
 
     for numeric in [roles.scores, []] if roles.scores else [[]]:
         try:
