@@ -1,6 +1,7 @@
 """From labels as they are written to class numbers."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -88,6 +89,7 @@ def _key(text: str) -> Key:
     number = _number(text)
     if number is not None and number.is_integer() and abs(number) < 2**53:
         return int(number)
+    text = unicodedata.normalize("NFKC", text)
     return _TRUTH.get(text.casefold(), text if len(text) == 1 else " ".join(text.casefold().split()))
 
 
@@ -112,12 +114,12 @@ def _require_one_kind(keys: dict[str, Key], columns: list[Labels], table: Table)
     if names and len(names) < len(keys):
         cause = f"`{names[0]}` is a name, but other labels are numbers. Fix it, or list the classes with --classes."
         raise _at(names[0], columns, table, cause)
-    letters = {text for text in names if len(text) == 1}
-    if twin := next((text for text in sorted(letters) if text != text.swapcase() and text.swapcase() in letters), None):
-        cause = (
-            f"`{twin}` and `{twin.swapcase()}` may be one class or two. Make them equal, or list both with --classes."
-        )
-        raise _at(twin, columns, table, cause)
+    alike: dict[str, str] = {}
+    for text in sorted(names):
+        twin = alike.setdefault(str(keys[text]).casefold().rstrip("."), text)
+        if keys[twin] != keys[text]:
+            cause = f"`{twin}` and `{text}` may be one class or two. Make them equal, or list both with --classes."
+            raise _at(text, columns, table, cause)
 
 
 def _at(text: str, columns: list[Labels], table: Table, cause: str) -> ParityError:
