@@ -54,7 +54,7 @@ def test_a_refusal_says_how_to_fix_the_call_and_changes_nothing(scores, targets,
 
 
 @pytest.mark.parametrize("columns", [2, 10, 100, 3000])
-@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("dtype", [np.float16, ">f2", np.float32, np.float64])
 def test_a_nan_in_the_last_block_refuses_the_whole_batch(columns, dtype):
     scores = np.zeros((6_000_000 // columns, columns), dtype=dtype)
     scores[-1, columns // 2] = -np.nan

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from enum import Enum
+from itertools import starmap
 from typing import NamedTuple
 
 from skainet_reference.errors import RefusedError
@@ -39,7 +40,7 @@ def reduce(counts: Mapping[int, ClassCounts], averaging: Averaging, per_class: F
         return 0.0
     match Averaging(averaging):
         case Averaging.MACRO:
-            return math.fsum(score(*each) for each in counts.values()) / len(counts)
+            return math.fsum(starmap(score, counts.values())) / len(counts)
         case Averaging.MICRO:
             return score(*map(sum, zip(*counts.values(), strict=True)))
         case Averaging.BINARY:

@@ -12,10 +12,12 @@ from skainet_reference.errors import RefusedError
 
 Array = NDArray[Any]
 
-_BLOCK_SAMPLES = 16_384  # A block of short rows stays in the CPU's cache.
+_BLOCK_SAMPLES = 16_384
 _BLOCK_SCORES = 1 << 21
+_SHORT_BLOCK_SCORES = 1 << 17  # Short rows are copied and read again, so they must stay in the CPU's cache.
 _FEW_SCORES = 4_096
 _SHORT_ROW = 32
+_EVERY_FLOAT16 = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 
 def fits_one_block(scores: Array) -> bool:
@@ -27,7 +29,8 @@ def blocks(shape: tuple[int, ...]) -> Iterator[tuple[int | slice | EllipsisType,
     if len(shape) == 1:
         yield (...,)
         return
-    room = max(1, min(_BLOCK_SAMPLES, _BLOCK_SCORES // shape[-1]))
+    scores = _BLOCK_SCORES if shape[-1] > _SHORT_ROW else _SHORT_BLOCK_SCORES
+    room = max(1, min(_BLOCK_SAMPLES, scores // shape[-1]))
     step = room // max(1, math.prod(shape[1:-1]))
     if step:
         yield from ((slice(start, start + step),) for start in range(0, shape[0], step))
@@ -66,4 +69,5 @@ def first_argmax(scores: Array) -> Array:
 
 
 def _widened(values: Array) -> Array:
-    return values.astype(np.float32) if values.itemsize < 4 else values
+    """float16 as float32, looked up by its bits, which is faster than NumPy's conversion."""
+    return _EVERY_FLOAT16.take(values.view(f"{values.dtype.byteorder}u2")) if values.itemsize == 2 else values

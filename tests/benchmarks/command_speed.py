@@ -8,12 +8,13 @@ import re
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas
 
-from benchmarks.verify_speed import seconds
+from benchmarks.verify_speed import in_turns, seconds
 from commands import PROCESS, ROOT, spawn, write
 from oversized import OVERSIZED, capped_memory
 from skainet_parity.emit.plan import plan
@@ -81,8 +82,8 @@ def peers():
     }
     print("| command | time | peer | its time | ratio |\n|---|---|---|---|---|")
     for title, (arguments, peer, script) in rows.items():
-        ours = seconds(lambda a=arguments: spawn(*PROCESS, *a), 5, lambda: shutil.rmtree("out", ignore_errors=True))
-        theirs = timed(sys.executable, "-c", *script)
+        both = [partial(spawn, *PROCESS, *arguments), partial(spawn, sys.executable, "-c", *script)]
+        ours, theirs = in_turns(both, 9, lambda: shutil.rmtree("out", ignore_errors=True))
         print(f"| {title} | {ours:.2f} s | {peer} | {theirs:.2f} s | {theirs / ours:.1f}x |", flush=True)
 
 

@@ -1,6 +1,7 @@
 """Times update plus compute of macro F1 beside scikit-learn, and torchmetrics and torcheval if installed."""
 
 import importlib.util
+import logging
 import time
 import tracemalloc
 from dataclasses import dataclass
@@ -105,16 +106,19 @@ def one_read(work, batches):
     return max(scores.max() for scores, _ in batches)
 
 
-def best_milliseconds(function, *arguments):
-    times = []
-    for _ in range(9):
-        start = time.perf_counter()
-        function(*arguments)
-        times.append(time.perf_counter() - start)
-    return min(times) * 1000
+def best_milliseconds(functions, *arguments):
+    """In turns, so that a slow spell of the machine falls on all alike."""
+    best = dict.fromkeys(functions, float("inf"))
+    for function in functions * 5:
+        for _ in range(3):
+            start = time.perf_counter()
+            function(*arguments)
+            best[function] = min(best[function], (time.perf_counter() - start) * 1000)
+    return best
 
 
 def main():
+    logging.disable(logging.WARNING)  # torcheval warns of absent classes on each call.
     peers = [scikit_learn, *(p for p in (torchmetrics, torcheval) if importlib.util.find_spec(p.__name__))]
     names = " | ".join(peer.__name__.replace("_", "-") for peer in peers)
     print(f"| batches x samples x classes | reference | {names} | one read | fastest peer / reference |")
@@ -125,7 +129,7 @@ def main():
         able = [peer for peer in peers if peer is not torchmetrics or work.classes <= 10_000]
         for peer in able:
             assert abs(peer(work, batches) - reference(work, batches)) < 1e-5, (work, peer)
-        times = {f: best_milliseconds(f, work, batches) for f in [reference, *able, one_read]}
+        times = best_milliseconds([reference, *able, one_read], work, batches)
         # On many small batches the rivals are those that keep state, as the reference does.
         rivals = (able[1:] if work.batches >= 100 else able) or able
         cells = [f"{times[f]:.1f}" if f in times else "not run" for f in [reference, *peers, one_read]]

@@ -23,17 +23,22 @@ from skainet_parity.toolchain.toolchain import Toolchain
 from skainet_parity.verify.build import Built
 from skainet_parity.verify.execute import run_tests
 
-COLD_RUNS, EDITS = 3, 9
+COLD_RUNS, EDITS = 5, 9
 
 
-def seconds(action, runs, before=lambda: None):
-    times = []
-    for _ in range(runs):
+def in_turns(actions, runs, before=lambda: None):
+    """Each action's median time. They take turns, so that a slow spell of the machine falls on all alike."""
+    times = {action: [] for action in actions}
+    for action in actions * runs:
         before()
         start = time.perf_counter()
         action()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+        times[action].append(time.perf_counter() - start)
+    return [statistics.median(each) for each in times.values()]
+
+
+def seconds(action, runs, before=lambda: None):
+    return in_turns([action], runs, before)[0]
 
 
 def stock(module, targets, tests):
@@ -73,8 +78,9 @@ def cold(build, gradle, suite):
     gradle(*tasks)
     times = {"Gradle": seconds(lambda: gradle(*tasks), 1, clean_gradle)}
     gradle("--stop")
-    times["separate compiler calls"] = seconds(lambda: stock(build / LANG_CORE, TARGETS, plan(suite)), COLD_RUNS)
-    return times, seconds(lambda: spawn(*PROCESS, "verify"), COLD_RUNS, clean_builds)
+    both = [lambda: stock(build / LANG_CORE, TARGETS, plan(suite)), lambda: spawn(*PROCESS, "verify")]
+    times["separate compiler calls"], ours = in_turns(both, COLD_RUNS, clean_builds)
+    return times, ours
 
 
 def after_an_edit(build, gradle, suite):
