@@ -66,7 +66,9 @@ def test_ids_are_suggested_and_listed():
         .replace("-1.5", "\u22122"),
         "score_2,label,score_0,score_1\n0.7,2,0.1,0.2\n0.25,1,0.5,0.25\n0.5,1,-1.5,0.5\n0.5,0,0.25,0.25\n",
         NAMES.replace("dog,dog", "Dog, DOG"),
-        NAMES.replace("dog,dog", "dog,\uff44\uff4f\uff47").replace("fox,fox", "fo\u0301x,f\xf3x").replace("fox", "f\xf3x"),
+        NAMES.replace("dog,dog", "dog,\uff44\uff4f\uff47")
+        .replace("fox,fox", "fo\u0301x,f\xf3x")
+        .replace("fox", "f\xf3x"),
         "label,prob_cat,prob_dog,prob_fox\nfox,0,0,1\ndog,1,0,0\ndog,0,1,0\ncat,0,0,1\n",
         "label,score_1,score_2,score_3\n3,0,0,1\n2,1,0,0\n2,0,1,0\n1,0,0,1\n",
     ],

@@ -1,6 +1,7 @@
 """Times `verify` beside separate stock compiler calls and a Gradle build, on the same tests and port.
 
-Cold means that every tool is downloaded and nothing is compiled. Run: PYTHONPATH=tests python -m benchmarks.verify_speed
+Cold means that every tool is downloaded and nothing is compiled.
+Run: PYTHONPATH=tests python -m benchmarks.verify_speed
 """
 
 import os
