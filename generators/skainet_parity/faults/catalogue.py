@@ -1,16 +1,18 @@
 """All faults, and how one is run against a case."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from skainet_parity.base.contract import RULES, Reading
 from skainet_parity.faults import counting, deciding, hazards, keeping, reducing, shaping
-from skainet_parity.faults.model import Fault, ModelMetric
+from skainet_parity.faults.model import SOUND, Call, Fault, ModelMetric, Steps
 from skainet_parity.fixtures.model import Case
 from skainet_parity.oracles.reference import classes_at_expects
 from skainet_parity.oracles.replay import Mismatch, Replay
+from skainet_reference import RefusedError
 
 FAULTS = sorted(
     (fault for kind in (deciding, shaping, counting, reducing, keeping, hazards) for fault in kind.FAULTS),
@@ -32,8 +34,28 @@ class Trial:
             return list(self._run(fault))
 
     def catches(self, fault: Fault) -> bool:
+        """For a case that a sound port passes."""
         with np.errstate(all="ignore"):
+            if fault.only_changes_labels and self._labels(fault.steps) == self._sound_labels:
+                return False
             return any(self._run(fault))
+
+    @cached_property
+    def _sound_labels(self) -> list[object]:
+        return self._labels(SOUND)
+
+    def _labels(self, steps: Steps) -> list[object]:
+        """Each batch's predicted and target classes, or None where it is refused."""
+        found: list[object] = []
+        for batch in self.case.updates():
+            try:
+                both = steps.labels(
+                    Call(batch.predictions.array, batch.targets.array, self.case.dim, self.case.threshold32)
+                )
+                found.append([(labels.shape, labels.astype(np.int64).tobytes()) for labels in both])
+            except RefusedError:
+                found.append(None)
+        return found
 
     def _run(self, fault: Fault) -> Iterator[Mismatch]:
         memo = self._sound_memo if fault.steps.counts_soundly else {}

@@ -72,7 +72,8 @@ class Steps:
 
 
 SOUND = Steps()
-_COUNTING_STEPS = ("call", "align", "aligned", "predicted", "targets", "tally")
+_LABELLING_STEPS = ("call", "align", "aligned", "predicted", "targets")
+_COUNTING_STEPS = (*_LABELLING_STEPS, "tally")
 
 
 class ModelMetric:
@@ -131,6 +132,11 @@ class Fault:
     readings: tuple[Reading, ...] = READINGS
     needs_size: bool = False
     """No input that is small enough to read can show it."""
+
+    @cached_property
+    def only_changes_labels(self) -> bool:
+        mended = replace(self.steps, **{step: getattr(SOUND, step) for step in _LABELLING_STEPS})
+        return self.metric is ModelMetric and mended == SOUND
 
     def only(self, *words: str) -> "Fault":
         """The same fault in just the metrics or averagings named."""
