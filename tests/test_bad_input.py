@@ -39,6 +39,8 @@ EXPECT = FIXTURE[FIXTURE.index("      - expect") :]
         (FIXTURE.replace(EXPECT, "      - expect: {macro: {}}\n"), "asserts nothing"),
         (FIXTURE.replace("      - expect", "        expect"), "exactly one of"),
         (FIXTURE.replace("[threshold]", "[treshold]"), "The rules are argmax"),
+        (FIXTURE.replace("fp32", "float32"), "Use one of fp32, fp16, int32"),
+        (FIXTURE.replace("level: core", "level: Core"), "Use one of core, hazard"),
         (FIXTURE.replace("[threshold]", "[nan]"), "needs level: hazard"),
         (FIXTURE.replace("recall: 0.5", "recall: .nan"), "case my-case, step 2"),
         (FIXTURE.replace("why: A", "why: !!python/name:os.system A"), "tag"),

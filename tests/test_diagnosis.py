@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from commands import FIXTURE, run, write
 from kotlin_ports import FAULTS, plant
 from skainet_parity.faults.diagnosis import diagnose
 from skainet_parity.toolchain.toolchain import Toolchain
@@ -17,10 +18,10 @@ def diagnosed(shipped_suite):
         session = Session(shipped_suite.where(lambda case: not case.slow), {}, toolchain, 60, public_only=False)
 
         def names_for(*edits):
-            run = session.verify(source_port(plant(Path("port"), *edits)))
-            assert run.exit_status == 1
-            diagnoses = diagnose(run)
-            assert all(each.smallest in [failure.case for failure in run.failures] for each in diagnoses)
+            done = session.verify(source_port(plant(Path("port"), *edits)))
+            assert done.exit_status == 1
+            diagnoses = diagnose(done)
+            assert all(each.smallest in [failure.case for failure in done.failures] for each in diagnoses)
             return [[fault.name for fault in each.faults] for each in diagnoses]
 
         yield names_for
@@ -45,3 +46,18 @@ def test_two_separate_faults_are_both_named(diagnosed):
 )
 def test_a_fault_outside_the_catalogue_gets_no_guess(diagnosed, edit):
     assert diagnosed(edit) == []
+
+
+def test_a_wrong_fixture_is_not_blamed_on_the_port():
+    write("mine.yaml", FIXTURE.replace("recall: 0.5", "recall: 0.25"))
+    output = run("verify", "--target", "jvm", "--fixtures", "mine.yaml", status=1)
+    assert "The fixture my-case is wrong itself: step 2: binary recall is 0.25 in the fixture, but 0.5" in output
+    assert "behaves like" not in output
+
+
+def test_too_few_cases_to_tell_faults_apart_name_only_some():
+    write("mine.yaml", FIXTURE)
+    port = plant(Path("port"), ("Batch.kt", "lastColumnAbove(predictions, threshold)", "0"))
+    output = run("verify", "--target", "jvm", "--port", port, "--fixtures", "mine.yaml", status=1)
+    assert output.count("; or ") == 3
+    assert "more that these cases cannot tell apart" in output

@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from skainet_parity.base.contract import agrees
@@ -12,6 +12,8 @@ from skainet_parity.faults.model import Fault
 from skainet_parity.fixtures.model import Case
 from skainet_parity.oracles.replay import Mismatch
 from skainet_parity.results.model import WRONG, Observation, Outcome, Run
+
+_MOST_NAMED = 3
 
 Evidence = Mapping[str, frozenset[Observation] | None]
 """Each case's wrong answers. None where the port threw or crashed, which no modelled fault does."""
@@ -26,13 +28,16 @@ class Diagnosis:
 
     @property
     def text(self) -> str:
-        return "; or ".join(fault.summary for fault in self.faults)
+        unnamed = len(self.faults) - _MOST_NAMED
+        rest = [f"{unnamed} more that these cases cannot tell apart"] * (unnamed > 0)
+        return "; or ".join([fault.summary for fault in self.faults[:_MOST_NAMED]] + rest)
 
 
-def diagnose(run: Run) -> list[Diagnosis]:
+def diagnose(run: Run, wrong_fixtures: Collection[str] = ()) -> list[Diagnosis]:
+    """A case that is wrong itself is no evidence: every fault would fail it as the port does."""
     if not run.failures:
         return []
-    tests = [test for test in run.tests if test.kind is Kind.API]
+    tests = [test for test in run.tests if test.kind is Kind.API and test.case.id not in wrong_fixtures]
     cases = sorted((test.case for test in tests if isinstance(test.case, Case)), key=lambda case: case.size)
     trials = {case.id: Trial(case) for case in cases}
     targets_by_evidence: dict[tuple[tuple[str, frozenset[Observation] | None], ...], list[str]] = {}

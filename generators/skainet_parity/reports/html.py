@@ -12,7 +12,7 @@ from skainet_parity.faults.mutate import catches
 from skainet_parity.fixtures.model import AnyCase, Case
 from skainet_parity.oracles.check import against_reference
 from skainet_parity.reports.report import Report, cell
-from skainet_parity.results.model import UNACCEPTABLE, WRONG, Outcome, worst
+from skainet_parity.results.model import UNACCEPTABLE, Outcome, worst
 from skainet_parity.review.blocks import Block, Grid, Paragraph
 from skainet_parity.review.explain import explain_case
 
@@ -43,7 +43,7 @@ def page(report: Report) -> bytes:
         mark=REPORT_MARK,
         report=report,
         run=run,
-        explanations={f.case.id: _explanation(f.case) for f in run.failures if any(o in WRONG for o, _ in f.results)},
+        explanations={f.case.id: _explanation(f.case) for f in run.failures if f.is_wrong},
         others=[(case, worst(outcomes[case.id])) for case in cases.values() if case.id not in failing],
         caught=caught,
     )

@@ -29,7 +29,17 @@ class Report:
             return []
         from skainet_parity.faults.diagnosis import diagnose  # A green run need not load the catalogue.
 
-        return diagnose(self.run)
+        return diagnose(self.run, self.wrong_fixtures)
+
+    @cached_property
+    def wrong_fixtures(self) -> dict[str, str]:
+        """By case id, why the reference fails a failed case too."""
+        if not self.run.failures:
+            return {}
+        from skainet_parity.oracles.check import against_reference
+
+        cases = (failure.case for failure in self.run.failures if failure.is_wrong)
+        return {case.id: problem for case in cases if (problem := next(against_reference(case), None))}
 
     @property
     def verdict(self) -> str:
@@ -40,6 +50,10 @@ class Report:
         stale = f"; {counted(len(run.stale_entries), 'known failure')} passed" if run.stale_entries else ""
         scope = f"{counted(len(run.tests), 'test')} of {counted(cases, 'case')} on {', '.join(run.results)}"
         return f"{word}: {scope}: {tally(total)}{stale}."
+
+    def wrong_fixture_lines(self) -> Iterator[str]:
+        for case_id, problem in self.wrong_fixtures.items():
+            yield f"The fixture {printable(case_id)} is wrong itself: {problem}"
 
     def stale_lines(self) -> Iterator[str]:
         for case_id, targets in self.run.stale_entries.items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from skainet_parity.base.text import columns, printable
 from skainet_parity.reports.report import Report, cell
-from skainet_parity.results.model import WRONG, Failure
+from skainet_parity.results.model import Failure
 
 _DETAILED_FAILURES = 10
 _MESSAGE_LINES = 5
@@ -14,7 +14,7 @@ _MISSING_LINES = 20
 
 def lines(report: Report) -> Iterator[str]:
     run = report.run
-    wrong = [failure for failure in run.failures if any(outcome in WRONG for outcome, _ in failure.results)]
+    wrong = [failure for failure in run.failures if failure.is_wrong]
     for index, failure in enumerate(wrong):
         yield from _failure(report, failure, detailed=index < _DETAILED_FAILURES)
     absent = run.failures[len(wrong) :]
@@ -29,6 +29,7 @@ def lines(report: Report) -> Iterator[str]:
     for diagnosis in report.diagnoses:
         yield f"On {', '.join(diagnosis.targets)}, the port behaves like: {diagnosis.text}."
         yield f"  Smallest failing case: {printable(diagnosis.smallest.id)}"
+    yield from report.wrong_fixture_lines()
     yield from report.stale_lines()
     bits = report.bit_lines()
     yield from (f"{'  ' * bool(index)}{line}" for index, line in enumerate(bits[:_BIT_LINES]))

@@ -65,6 +65,11 @@ class Failure:
     def targets(self) -> list[str]:
         return list(dict.fromkeys(target for targets in self.results.values() for target in targets))
 
+    @property
+    def is_wrong(self) -> bool:
+        """As opposed to only lacking a result."""
+        return any(outcome in WRONG for outcome, _ in self.results)
+
 
 class BitDifference(NamedTuple):
     case: AnyCase
