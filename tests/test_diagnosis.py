@@ -57,7 +57,7 @@ def test_a_wrong_fixture_is_not_blamed_on_the_port():
 
 def test_too_few_cases_to_tell_faults_apart_name_only_some():
     write("mine.yaml", FIXTURE)
-    port = plant(Path("port"), ("Batch.kt", "lastColumnAbove(predictions, threshold)", "0"))
+    port = plant(Path("port"), FAULTS["threshold-inclusive"])
     output = run("verify", "--target", "jvm", "--port", port, "--fixtures", "mine.yaml", status=1)
     assert output.count("; or ") == 3
     assert "more that these cases cannot tell apart" in output
