@@ -43,7 +43,7 @@ def first_answer_of_watch(arguments):
 
 
 def obey(line):
-    status = int(line.partition("# exits ")[2] or 0)
+    status = int(line.partition("# exits ")[2][:1] or 0)
     match shlex.split(line, comments=True):
         case ["skainet-parity", *arguments]:
             return first_answer_of_watch(arguments) if "--watch" in arguments else run(*arguments, status=status)
