@@ -32,9 +32,7 @@ def set_up(extras: str) -> None:
 
 
 def run(*arguments: str, cwd: Path | None = None) -> None:
-    program = shlex.join(["python" if os.name == "nt" else "python3", sys.argv[0]])
-    environment = os.environ | {"SKAINET_PARITY_PROGRAM": program}
-    with subprocess.Popen([PYTHON, "-m", *arguments], cwd=cwd, env=environment) as process:
+    with subprocess.Popen([PYTHON, "-m", *arguments], cwd=cwd) as process:
         # The command gets Ctrl-C from the terminal too, and needs the time to stop its own children.
         signal.signal(signal.SIGINT, lambda *_: None)
         signal.signal(signal.SIGTERM, lambda *_: process.terminate())
@@ -53,6 +51,8 @@ def main(arguments: list[str]) -> None:
         run("mypy", cwd=ROOT)
         run("pytest", *arguments[1:], cwd=ROOT)
     else:
+        # So that the rerun commands in a report work without an install.
+        os.environ["SKAINET_PARITY_PROGRAM"] = shlex.join(["python" if os.name == "nt" else "python3", sys.argv[0]])
         for command in [arguments] if arguments else [["check"], ["verify"]]:
             run("skainet_parity", *command)
 
