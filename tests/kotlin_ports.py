@@ -40,7 +40,9 @@ BLIND_AT_THIRTEEN = ("Batch.kt", "value > best", "value > best && !(columns == 1
 
 
 def on_reset(statement):
-    return ("ConfusionMatrixAccumulator.kt", "totals.clear()", f"totals.clear()\n        {statement}")
+    """Only where there are counts to clear, since every case resets some idle metrics."""
+    faulty = f"if (totals.isNotEmpty()) {{\n{statement}\n}}\ntotals.clear()"
+    return ("ConfusionMatrixAccumulator.kt", "totals.clear()", faulty)
 
 
 def plant(folder, *edits):

@@ -83,7 +83,7 @@ def test_the_python_examples_work():
 
 def test_the_tables_match_the_code():
     def first_column(name):
-        return re.findall(r"^\| `([a-z-]+)[ A-Z]*` \|", text_of(name), re.MULTILINE)
+        return re.findall(r"^\| `([a-z][a-z-]*)[ A-Z]*` \|", text_of(name), re.MULTILINE)
 
     assert first_column("contract.md")[: len(RULES)] == list(RULES)
     assert sorted(first_column("commands.md")) == sorted(cli.commands)
