@@ -172,7 +172,7 @@ def test_fuzzed_fixtures_are_refused_or_usable(tmp_path_factory, text):
         assert str(path) in str(error)
     else:
         findings = check_cases(suite.by_id.values())
-        assert findings.problems or findings.by_scikit_learn + findings.by_hand
+        assert findings.problems or findings.by_scikit_learn + findings.only_stated
         assert render(plan(suite))
 
 

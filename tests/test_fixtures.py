@@ -19,7 +19,7 @@ SHIPPED = ROOT / "fixtures"
 
 
 def test_the_shipped_set_agrees_with_both_oracles():
-    assert re.search(r"[\d,]+ values checked against scikit-learn, \d+ stated by hand", run("check"))
+    assert re.search(r"[\d,]+ values checked against scikit-learn, \d+ stated in the cases", run("check"))
 
 
 def test_a_refill_is_byte_identical():
@@ -76,9 +76,9 @@ def test_scikit_learn_catches_a_wrong_reference(monkeypatch):
     assert not Path("refilled").exists()
 
 
-def test_a_value_stated_by_hand_is_held_against_the_reference():
-    with pytest.raises(ParityError, match=r"wrong-by-hand: accuracy is 0\.5 by hand"):
-        case("wrong-by-hand", "micro", "Why.", labels([1], [1]), expect(0.5))
+def test_a_value_stated_only_stated_is_held_against_the_reference():
+    with pytest.raises(ParityError, match=r"wrongly-stated: accuracy is 0\.5 in the definition"):
+        case("wrongly-stated", "micro", "Why.", labels([1], [1]), expect(0.5))
 
 
 def test_fill_leaves_other_files_alone():

@@ -85,7 +85,7 @@ def expect(
     binary: Triple | Literal["refused"] | None = None,
     counts: Counts | None = None,
 ) -> Open:
-    """Expect these values, worked by hand, and every other value that scikit-learn can check."""
+    """Expect these values, worked out without the reference, and every other value that scikit-learn can check."""
     stated: dict[Reading, Answer] = {} if accuracy is None else {ACCURACY: accuracy}
     for averaging, triple in {"macro": macro, "micro": micro, "binary": binary}.items():
         for index, metric in enumerate(AVERAGED_METRICS if triple else ()):

@@ -58,7 +58,7 @@ def _conclude(suite: "Suite", findings: "Findings", checked: int | None = None) 
         click.echo("\n  ".join([f"FAILED {homes.get(case_id, '')}case {printable(case_id)}", *problems]))
     click.echo(
         f"{counted(checked or len(suite.by_id), 'case')}: {counted(findings.by_scikit_learn, 'value')} checked against"
-        f" scikit-learn, {findings.by_hand:,} stated by hand (refusals, and values without samples)."
+        f" scikit-learn, {findings.only_stated:,} stated in the cases (refusals, and values without samples)."
     )
     if findings.problems:
         click.echo(f"FAILED: {counted(len(findings.problems), 'case')} in disagreement.")

@@ -16,7 +16,7 @@ class Findings:
 
     problems: dict[str, list[str]] = field(default_factory=dict)
     by_scikit_learn: int = 0
-    by_hand: int = 0
+    only_stated: int = 0
 
 
 def check_cases(cases: Collection[AnyCase]) -> Findings:
@@ -56,7 +56,7 @@ def _labels_exist(case: Case) -> bool:
 def _steps_against_scikit_learn(case: Case, findings: Findings) -> Iterator[str]:
     from skainet_parity.oracles import scikit  # Slow to import, and the reference's verdict needs none of it.
 
-    findings.by_hand += sum(update.refused for update in case.updates())
+    findings.only_stated += sum(update.refused for update in case.updates())
     for number, pairs in scikit.pairs_at_expects(case):
         expect = case.steps[number - 1].expect
         assert expect is not None
@@ -64,7 +64,7 @@ def _steps_against_scikit_learn(case: Case, findings: Findings) -> Iterator[str]
         for problem in _weigh(expect.values, scikit.scores_of_pairs(pairs), classes, findings):
             yield f"step {number}: {problem}"
         if expect.counts is not None and not pairs:
-            findings.by_hand += 1
+            findings.only_stated += 1
         elif expect.counts is not None:
             findings.by_scikit_learn += 1
             if expect.counts != (theirs := scikit.counts_of_pairs(pairs)):
@@ -81,7 +81,7 @@ def _weigh(
     expected: Mapping[Reading, Answer], theirs: Mapping[Reading, float], classes: int, findings: Findings
 ) -> Iterator[str]:
     findings.by_scikit_learn += len(expected.keys() & theirs.keys())
-    findings.by_hand += len(expected.keys() - theirs.keys())
+    findings.only_stated += len(expected.keys() - theirs.keys())
     return _differences(expected, theirs, classes, "scikit-learn")
 
 

@@ -19,7 +19,7 @@ _COUNTS_UP_TO_WORK = 4_000
 
 @dataclass(frozen=True)
 class Open:
-    """An expect step to fill. The reference must agree with what is stated here by hand.
+    """An expect step to fill. The reference must agree with what is stated here.
 
     `adding` says which other values join the stated ones: all, those that scikit-learn can check, or none.
     """
@@ -30,12 +30,12 @@ class Open:
 
     def values(self, case_id: str, counts: Mapping[int, tuple[int, int, int]]) -> dict[Reading, Answer]:
         if self.counts is not None and self.counts != counts:
-            raise ParityError(f"{case_id}: counts are {self.counts} by hand, but {counts} in the reference")
+            raise ParityError(f"{case_id}: counts are {self.counts} in the definition, but {counts} in the reference")
         values = {}
         for reading, value in reference.answers_for(counts).items():
             stated = self.stated.get(reading)
             if stated is not None and not agrees(reading, stated, value, len(counts)):
-                raise ParityError(f"{case_id}: {reading} is {stated} by hand, but {value} in the reference")
+                raise ParityError(f"{case_id}: {reading} is {stated} in the definition, but {value} in the reference")
             checkable = value != REFUSED and any(map(any, counts.values()))
             if stated is not None or self.adding == "all" or (self.adding == "checkable" and checkable):
                 values[reading] = value

@@ -1,1 +1,1 @@
-"""For reviewers: a result worked through by hand, and a file turned into a fixture."""
+"""For reviewers: a result worked through step by step, and a file turned into a fixture."""
