@@ -49,9 +49,7 @@ class Trial:
         found: list[object] = []
         for batch in self.case.updates():
             try:
-                both = steps.labels(
-                    Call(batch.predictions.array, batch.targets.array, self.case.dim, self.case.threshold32)
-                )
+                both = steps.labels(Call.of(batch, self.case.dim, self.case.threshold32))
                 found.append([(labels.shape, labels.astype(np.int64).tobytes()) for labels in both])
             except RefusedError:
                 found.append(None)

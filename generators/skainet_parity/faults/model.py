@@ -27,6 +27,10 @@ class Call(NamedTuple):
     dim: int
     threshold: float | None
 
+    @staticmethod
+    def of(batch: Update, dim: int, threshold: float | None) -> "Call":
+        return Call(batch.predictions.array, batch.targets.array, dim, threshold)
+
     @property
     def soft(self) -> bool:
         return bool(self.targets.dtype.kind == "f")
@@ -89,7 +93,7 @@ class ModelMetric:
         self._memo = memo  # The ten readings of a case count the same batches.
 
     def call(self, batch: Update) -> Call:
-        return Call(batch.predictions.array, batch.targets.array, self.dim, self.threshold)
+        return Call.of(batch, self.dim, self.threshold)
 
     def count(self, batch: Update) -> Counts:
         key = type(self).call, id(batch), self.dim, self.threshold
