@@ -76,7 +76,7 @@ def test_scikit_learn_catches_a_wrong_reference(monkeypatch):
     assert not Path("refilled").exists()
 
 
-def test_a_value_stated_only_stated_is_held_against_the_reference():
+def test_a_stated_value_is_held_against_the_reference():
     with pytest.raises(ParityError, match=r"wrongly-stated: accuracy is 0\.5 in the definition"):
         case("wrongly-stated", "micro", "Why.", labels([1], [1]), expect(0.5))
 
