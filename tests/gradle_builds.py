@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from commands import ROOT, spawn
 from kotlin_ports import BUNDLED, HOST
 from skainet_parity.base.contract import TARGETS
-from skainet_parity.emit.placement import BACKEND_CPU, LANG_CORE, METRIC_SOURCES
-from skainet_parity.toolchain.programs import Need, provide
-from skainet_parity.toolchain.toolchain import KOTLIN_VERSION, Toolchain
+from skainet_parity.kotlin.emit.placement import BACKEND_CPU, LANG_CORE, METRIC_SOURCES
+from skainet_parity.kotlin.toolchain.programs import Need, provide
+from skainet_parity.kotlin.toolchain.toolchain import KOTLIN_VERSION, Toolchain
 
 GRADLE = Need("gradle", (9,), "gradle 9.3.*", ("--version",), r"Gradle ([\d.]+)")
 MAIN, TEST = "src/commonMain/kotlin", "src/commonTest/kotlin"

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from commands import FIXTURE, PROCESS, run, spawn, write
 from oversized import OVERSIZED, capped_memory
 from skainet_parity.base.errors import ParityError
-from skainet_parity.emit.kotlin import render
-from skainet_parity.emit.plan import plan
 from skainet_parity.fixtures.suite import load
+from skainet_parity.kotlin.emit.kotlin import render
+from skainet_parity.kotlin.emit.plan import plan
+from skainet_parity.kotlin.results import gradle, teamcity
 from skainet_parity.oracles.check import check_cases
-from skainet_parity.results import gradle, teamcity
 
 CASE = FIXTURE[FIXTURE.index("  - id") :]
 EXPECT = FIXTURE[FIXTURE.index("      - expect") :]

@@ -5,9 +5,9 @@ import pytest
 from commands import FIXTURE, run, write
 from kotlin_ports import FAULTS, plant
 from skainet_parity.faults.diagnosis import diagnose
-from skainet_parity.toolchain.toolchain import Toolchain
-from skainet_parity.verify.ports import source_port
-from skainet_parity.verify.session import Session
+from skainet_parity.kotlin.toolchain.toolchain import Toolchain
+from skainet_parity.kotlin.verify.ports import source_port
+from skainet_parity.kotlin.verify.session import Session
 
 pytestmark = pytest.mark.toolchain
 

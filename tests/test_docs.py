@@ -19,10 +19,10 @@ from kotlin_ports import FAULTS, LITERAL_STAYS_DOUBLE, plant
 from skainet_parity.base.contract import RULES
 from skainet_parity.cases import notation
 from skainet_parity.cli import cli
-from skainet_parity.emit.placement import METRIC_SOURCES
 from skainet_parity.fixtures import limits
+from skainet_parity.kotlin.emit.placement import METRIC_SOURCES
+from skainet_parity.kotlin.toolchain.toolchain import KOTLIN_VERSION
 from skainet_parity.oracles.check import check_cases
-from skainet_parity.toolchain.toolchain import KOTLIN_VERSION
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}
 BLOCK = re.compile(r"^ *```(\w+)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from commands import FIXTURE, PROCESS, run, snapshot, spawn, write
-from skainet_parity.emit.placement import BACKEND_CPU, LANG_CORE
+from skainet_parity.kotlin.emit.placement import BACKEND_CPU, LANG_CORE
 
 PUBLIC = Path("sk/ainet/exec/metrics")
 TAKEN = ["AccuracyTest", "PrecisionTest", "RecallTest", "F1ScoreTest", "MetricsFp16Test", "MetricsPlatformParityTest"]

@@ -9,8 +9,8 @@ import pytest
 from commands import run, snapshot, write
 from gradle_builds import TEST, TEST_TASKS, gradle_in, like_skainet, one_module
 from kotlin_ports import LITERAL_STAYS_DOUBLE, plant
-from skainet_parity.emit.placement import BACKEND_CPU, LANG_CORE, METRIC_SOURCES
-from skainet_parity.results.gradle import target_of
+from skainet_parity.kotlin.emit.placement import BACKEND_CPU, LANG_CORE, METRIC_SOURCES
+from skainet_parity.kotlin.results.gradle import target_of
 
 pytestmark = pytest.mark.toolchain
 

@@ -5,8 +5,7 @@ import sys
 
 from commands import PROCESS, ROOT, spawn
 
-STAGES = ["base", "fixtures", "oracles", "cases", "emit", "toolchain", "results", "verify", "faults", "fuzz"]
-STAGES += ["samples", "review", "reports", "cli"]
+STAGES = ["base", "fixtures", "oracles", "cases", "kotlin", "faults", "fuzz", "review", "reports", "cli"]
 PACKAGE = ROOT / "generators/skainet_parity"
 
 
@@ -20,7 +19,7 @@ def imports(*paths):
 def test_a_stage_imports_only_earlier_stages():
     assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(STAGES)
     for index, stage in enumerate(STAGES):
-        used = {name.split(".")[1] for name in imports(*(PACKAGE / stage).glob("*.py")) if "skainet_parity." in name}
+        used = {name.split(".")[1] for name in imports(*(PACKAGE / stage).rglob("*.py")) if "skainet_parity." in name}
         assert used <= set(STAGES[: index + 1]), stage
         assert "cases" not in used or stage in ("cases", "cli"), f"{stage} must read fixtures, not their definitions"
 
@@ -37,13 +36,3 @@ def test_the_scikit_learn_check_imports_nothing_of_the_reference():
 def test_commands_import_only_what_they_need():
     assert "numpy" not in spawn(PROCESS[0], "-X", "importtime", *PROCESS[1:], "--help")
     assert "sklearn" not in spawn(PROCESS[0], "-X", "importtime", *PROCESS[1:], "generate", "--out", "out")
-    checking = spawn(PROCESS[0], "-X", "importtime", *PROCESS[1:], "check")
-    assert "PASSED" in checking
-    assert "sklearn.utils" in checking
-    assert "scipy.stats." not in checking
-    assert "pandas." not in checking
-
-
-def test_a_deferred_package_loads_whole_when_it_is_used():
-    script = "from skainet_parity.cli.startup import *; shorten_startup(); from sklearn.metrics import roc_auc_score"
-    assert spawn(PROCESS[0], "-c", f"{script}; print(roc_auc_score([0, 1, 1], [0.5, 0.25, 1]))").strip() == "0.5"

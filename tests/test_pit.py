@@ -9,13 +9,13 @@ import pytest
 import yaml
 
 from commands import spawn, write
-from skainet_parity.emit.kotlin import render
-from skainet_parity.emit.plan import plan
-from skainet_parity.toolchain.compiler import classpath
-from skainet_parity.toolchain.maven import Artifact
-from skainet_parity.toolchain.toolchain import Toolchain
-from skainet_parity.verify.build import build
-from skainet_parity.verify.ports import source_port
+from skainet_parity.kotlin.emit.kotlin import render
+from skainet_parity.kotlin.emit.plan import plan
+from skainet_parity.kotlin.toolchain.compiler import classpath
+from skainet_parity.kotlin.toolchain.maven import Artifact
+from skainet_parity.kotlin.toolchain.toolchain import Toolchain
+from skainet_parity.kotlin.verify.build import build
+from skainet_parity.kotlin.verify.ports import source_port
 
 PIT = Artifact("org.pitest", "pitest-command-line", "1.30.2")
 EQUIVALENT = yaml.safe_load(Path(__file__).with_name("pit_equivalents.yaml").read_text())

@@ -8,7 +8,7 @@ import pytest
 
 from commands import PROCESS, spawn, write
 from skainet_parity.base.resources import cache_folder
-from skainet_parity.toolchain.cache import cached, prune_builds
+from skainet_parity.kotlin.toolchain.cache import cached, prune_builds
 
 ONE_CASE = ["verify", "--target", "jvm,wasm-wasi", "-k", "threshold-is-strict"]
 

@@ -15,8 +15,8 @@ import pytest
 from commands import FIXTURE, HOSTILE, PROCESS, run, write
 from kotlin_ports import FAULTS, LITERAL_STAYS_DOUBLE, on_reset, plant
 from skainet_parity.base.contract import TARGETS
-from skainet_parity.emit.plan import plan
-from skainet_parity.verify import session
+from skainet_parity.kotlin.emit.plan import plan
+from skainet_parity.kotlin.verify import session
 
 pytestmark = pytest.mark.toolchain
 

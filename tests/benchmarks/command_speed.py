@@ -17,8 +17,8 @@ import pandas
 from benchmarks.verify_speed import in_turns, seconds
 from commands import PROCESS, ROOT, spawn, write
 from oversized import OVERSIZED, capped_memory
-from skainet_parity.emit.plan import plan
 from skainet_parity.fixtures.suite import load
+from skainet_parity.kotlin.emit.plan import plan
 
 PEER = """
 import sys, pandas

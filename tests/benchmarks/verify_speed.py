@@ -16,13 +16,19 @@ from commands import PROCESS, spawn
 from gradle_builds import MAIN, TEST, TEST_TASKS, gradle_in, one_module
 from skainet_parity.base.contract import TARGETS
 from skainet_parity.base.resources import PACKAGE, cache_folder
-from skainet_parity.emit.placement import LANG_CORE, METRIC_SOURCES
-from skainet_parity.emit.plan import plan
 from skainet_parity.fixtures.suite import load
-from skainet_parity.toolchain.compiler import COMPILER_JVM_OPTIONS, JS_COMPILER, JVM_COMPILER, WASM_COMPILER, classpath
-from skainet_parity.toolchain.toolchain import Toolchain
-from skainet_parity.verify.build import Built
-from skainet_parity.verify.execute import run_tests
+from skainet_parity.kotlin.emit.placement import LANG_CORE, METRIC_SOURCES
+from skainet_parity.kotlin.emit.plan import plan
+from skainet_parity.kotlin.toolchain.compiler import (
+    COMPILER_JVM_OPTIONS,
+    JS_COMPILER,
+    JVM_COMPILER,
+    WASM_COMPILER,
+    classpath,
+)
+from skainet_parity.kotlin.toolchain.toolchain import Toolchain
+from skainet_parity.kotlin.verify.build import Built
+from skainet_parity.kotlin.verify.execute import run_tests
 
 COLD_RUNS, EDITS = 5, 9
 

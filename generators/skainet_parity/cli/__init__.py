@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from skainet_parity.base.errors import ParityError
-from skainet_parity.cli import fixtures, review, strength, verifying
+from skainet_parity.cli import fixtures, fuzz, generate, mutate, report, review, verify
 from skainet_parity.cli.options import PROGRAM
 from skainet_parity.cli.startup import shorten_startup
 
@@ -55,8 +55,8 @@ def completion(shell: str) -> None:
     click.echo(script(cli, {}, "skainet-parity", "_SKAINET_PARITY_COMPLETE").source())
 
 
-_COMMANDS = [verifying.verify, verifying.report, fixtures.generate, review.explain, review.add]
-_COMMANDS += [fixtures.check, fixtures.fill, strength.mutate, strength.fuzz]
+_COMMANDS = [verify.verify, report.report, generate.generate, review.explain, review.add]
+_COMMANDS += [fixtures.check, fixtures.fill, mutate.mutate, fuzz.fuzz]
 cli.commands = {str(command.name): command for command in [*_COMMANDS, completion]}
 
 

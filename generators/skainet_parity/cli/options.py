@@ -90,6 +90,7 @@ selection = gathered(
         "-k", "patterns", multiple=True, metavar="PATTERN", help="Only this id, or ids that contain or glob-match it."
     ),
 )
+public_only = click.option("--public-only", is_flag=True, help="Count the tests of internals as not applicable.")
 known_failures = click.option("--known-failures", type=PATH, help="The port's list of cases that it is known to fail.")
 
 

@@ -12,11 +12,11 @@ from skainet_parity.base.errors import ParityError
 from skainet_parity.base.text import columns, counted, printable
 from skainet_parity.cli import options
 from skainet_parity.cli.options import PATH, Selection, comma_list
-from skainet_parity.samples.columns import Choices
+from skainet_parity.review.samples.columns import Choices
 
 if TYPE_CHECKING:
     from skainet_parity.review.explain import Explanation
-    from skainet_parity.samples.reading import Samples
+    from skainet_parity.review.samples.reading import Samples
 
 _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".npz")
 
@@ -73,7 +73,7 @@ def explain(
         return
     if subject is None:
         from skainet_parity.review.explain import explain_samples
-        from skainet_parity.samples.reading import typed_samples
+        from skainet_parity.review.samples.reading import typed_samples
 
         explanation = explain_samples(typed_samples(typed_predicted, typed_targets, choices))
     else:
@@ -104,7 +104,7 @@ def _read_beside_import(path: Path, choices: Choices) -> "Samples":
     import importlib
     from concurrent.futures import ThreadPoolExecutor
 
-    from skainet_parity.samples.reading import read_samples, reader_for
+    from skainet_parity.review.samples.reading import read_samples, reader_for
 
     reader_for(path)  # Imported first, so that no two threads import at once.
     with ThreadPoolExecutor(1) as pool:

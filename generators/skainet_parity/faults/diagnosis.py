@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from skainet_parity.base.contract import agrees
-from skainet_parity.emit.plan import Kind
 from skainet_parity.faults.catalogue import FAULTS, Trial
 from skainet_parity.faults.model import Fault
 from skainet_parity.fixtures.model import Case
+from skainet_parity.kotlin.emit.plan import Kind
+from skainet_parity.kotlin.results.model import WRONG, Observation, Outcome, Run
 from skainet_parity.oracles.replay import Mismatch
-from skainet_parity.results.model import WRONG, Observation, Outcome, Run
 
 _MOST_NAMED = 3
 

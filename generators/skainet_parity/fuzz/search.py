@@ -9,18 +9,18 @@ from msgspec.structs import replace
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.progress import status, tracked
-from skainet_parity.emit.kotlin import fuzz_driver
-from skainet_parity.emit.plan import Kind
 from skainet_parity.fixtures.model import Case
 from skainet_parity.fuzz.drawing import draw
 from skainet_parity.fuzz.sequence import Sequence
 from skainet_parity.fuzz.shrinking import simpler
 from skainet_parity.fuzz.wire import line_of
-from skainet_parity.toolchain.cache import digest
-from skainet_parity.toolchain.toolchain import Toolchain
-from skainet_parity.verify.execute import launch
-from skainet_parity.verify.ports import Port
-from skainet_parity.verify.session import build_and_run
+from skainet_parity.kotlin.emit.kotlin import fuzz_driver
+from skainet_parity.kotlin.emit.plan import Kind
+from skainet_parity.kotlin.toolchain.cache import digest
+from skainet_parity.kotlin.toolchain.toolchain import Toolchain
+from skainet_parity.kotlin.verify.execute import launch
+from skainet_parity.kotlin.verify.ports import Port
+from skainet_parity.kotlin.verify.session import build_and_run
 
 _SEQUENCES_PER_LAUNCH = 2_000
 _CANDIDATES_PER_LAUNCH = 200

@@ -3,8 +3,8 @@
 import struct
 from collections.abc import Iterator
 
-from skainet_parity.emit.literals import bits_of
 from skainet_parity.fixtures.model import Case, Scores, Tensor
+from skainet_parity.kotlin.emit.literals import bits_of
 from skainet_parity.oracles.reference import classes_at_expects
 
 

@@ -10,9 +10,9 @@ from skainet_parity.base.files import REPORT_MARK
 from skainet_parity.faults.model import Fault
 from skainet_parity.faults.mutate import catches
 from skainet_parity.fixtures.model import AnyCase, Case
+from skainet_parity.kotlin.results.model import UNACCEPTABLE, Outcome, worst
 from skainet_parity.oracles.check import against_reference
 from skainet_parity.reports.report import Report, cell
-from skainet_parity.results.model import UNACCEPTABLE, Outcome, worst
 from skainet_parity.review.blocks import Block, Grid, Paragraph
 from skainet_parity.review.explain import explain_case
 

@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 from skainet_parity.base.files import REPORT_MARK
 from skainet_parity.base.text import printable
+from skainet_parity.kotlin.results.model import Outcome
 from skainet_parity.reports.report import Report
-from skainet_parity.results.model import Outcome
 
 _TAGS = {
     Outcome.FAILED: "failure",

@@ -3,8 +3,8 @@
 from skainet_parity.base.text import printable
 from skainet_parity.fixtures.documents import encode
 from skainet_parity.fixtures.known_failures import KnownFailure, KnownFailuresFile
+from skainet_parity.kotlin.results.model import WRONG
 from skainet_parity.reports.report import Report
-from skainet_parity.results.model import WRONG
 
 
 def text(report: Report) -> bytes:

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skainet_parity.base.text import counted, printable
-from skainet_parity.results.model import Failure, Outcome, Run
+from skainet_parity.kotlin.results.model import Failure, Outcome, Run
 
 if TYPE_CHECKING:
     from skainet_parity.faults.diagnosis import Diagnosis

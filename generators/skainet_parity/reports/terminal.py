@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from skainet_parity.base.text import columns, printable
+from skainet_parity.kotlin.results.model import Failure
 from skainet_parity.reports.report import Report, cell
-from skainet_parity.results.model import Failure
 
 _DETAILED_FAILURES = 10
 _MESSAGE_LINES = 5

@@ -7,7 +7,7 @@ from skainet_parity.base.text import listed
 from skainet_parity.fixtures import limits
 from skainet_parity.fixtures.model import Case, Step, Tensor, Update, shortest
 from skainet_parity.oracles.golden import Open, fill_case
-from skainet_parity.samples.reading import Samples, decide
+from skainet_parity.review.samples.reading import Samples, decide
 from skainet_reference.kernels import Array
 
 

@@ -16,7 +16,7 @@ from skainet_reference.classes import align, predicted_classes, target_classes
 from skainet_reference.kernels import Array
 
 if TYPE_CHECKING:
-    from skainet_parity.samples.reading import Samples
+    from skainet_parity.review.samples.reading import Samples
 
 _MOST_SAMPLES = 20
 _MOST_SCORES = 6

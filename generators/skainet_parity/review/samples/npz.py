@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from skainet_parity.base.errors import ParityError
-from skainet_parity.samples.columns import Choices, roles_of
-from skainet_parity.samples.table import MAX_FILE_BYTES, Labels, Table
+from skainet_parity.review.samples.columns import Choices, roles_of
+from skainet_parity.review.samples.table import MAX_FILE_BYTES, Labels, Table
 from skainet_reference.classes import target_classes
 from skainet_reference.kernels import Array
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.resources import shipped
-from skainet_parity.emit.kotlin import Sources
-from skainet_parity.toolchain.cache import cached, content_digest, digest, scratch
-from skainet_parity.toolchain.compiler import JS_COMPILER, JVM_COMPILER, WASM_COMPILER, classpath
-from skainet_parity.toolchain.processes import Command
-from skainet_parity.toolchain.toolchain import KOTLIN_VERSION, Toolchain
-from skainet_parity.verify.ports import Port, read_sources
+from skainet_parity.kotlin.emit.kotlin import Sources
+from skainet_parity.kotlin.toolchain.cache import cached, content_digest, digest, scratch
+from skainet_parity.kotlin.toolchain.compiler import JS_COMPILER, JVM_COMPILER, WASM_COMPILER, classpath
+from skainet_parity.kotlin.toolchain.processes import Command
+from skainet_parity.kotlin.toolchain.toolchain import KOTLIN_VERSION, Toolchain
+from skainet_parity.kotlin.verify.ports import Port, read_sources
 
 _MESSAGE_LINES = 40
 _NODE_RUNNER = Path(__file__).with_name("node_runner.mjs")

@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 
 from skainet_parity.base.errors import ParityError
-from skainet_parity.samples.columns import Choices, Roles, has_predictions, has_target, roles_of
-from skainet_parity.samples.table import Labels, Table
+from skainet_parity.review.samples.columns import Choices, Roles, has_predictions, has_target, roles_of
+from skainet_parity.review.samples.table import Labels, Table
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 200

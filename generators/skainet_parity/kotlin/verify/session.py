@@ -13,15 +13,15 @@ from skainet_parity.base.contract import TARGETS
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.progress import status
 from skainet_parity.base.text import counted
-from skainet_parity.emit.kotlin import Sources, render
-from skainet_parity.emit.plan import Kind, TestKey, plan
 from skainet_parity.fixtures.known_failures import KnownFailures
 from skainet_parity.fixtures.suite import Suite
-from skainet_parity.results.model import Outcome, Result, Run
-from skainet_parity.toolchain.toolchain import Toolchain
-from skainet_parity.verify.build import Built, build
-from skainet_parity.verify.execute import run_tests
-from skainet_parity.verify.ports import Port, read_sources
+from skainet_parity.kotlin.emit.kotlin import Sources, render
+from skainet_parity.kotlin.emit.plan import Kind, TestKey, plan
+from skainet_parity.kotlin.results.model import Outcome, Result, Run
+from skainet_parity.kotlin.toolchain.toolchain import Toolchain
+from skainet_parity.kotlin.verify.build import Built, build
+from skainet_parity.kotlin.verify.execute import run_tests
+from skainet_parity.kotlin.verify.ports import Port, read_sources
 
 T = TypeVar("T")
 

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.resources import cache_folder
-from skainet_parity.toolchain.cache import digest, scratch
-from skainet_parity.toolchain.processes import Command, Processes
-from skainet_parity.toolchain.programs import Program
+from skainet_parity.kotlin.toolchain.cache import digest, scratch
+from skainet_parity.kotlin.toolchain.processes import Command, Processes
+from skainet_parity.kotlin.toolchain.programs import Program
 
 JVM_COMPILER = "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"
 JS_COMPILER = "org.jetbrains.kotlin.cli.js.K2JSCompiler"

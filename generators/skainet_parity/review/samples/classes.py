@@ -9,7 +9,7 @@ import numpy as np
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.text import listed
-from skainet_parity.samples.table import Labels, Table
+from skainet_parity.review.samples.table import Labels, Table
 from skainet_reference.kernels import Array
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "\u2013", "\u2014", "?"}

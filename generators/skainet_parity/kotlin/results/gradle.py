@@ -11,10 +11,10 @@ from skainet_parity.base.contract import TARGETS
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.files import REPORT_MARK, carries
 from skainet_parity.base.text import listed
-from skainet_parity.emit.plan import Kind, TestKey, key_of, plan
 from skainet_parity.fixtures.known_failures import KnownFailures
 from skainet_parity.fixtures.suite import Suite
-from skainet_parity.results.model import Outcome, Result, Run
+from skainet_parity.kotlin.emit.plan import Kind, TestKey, key_of, plan
+from skainet_parity.kotlin.results.model import Outcome, Result, Run
 
 MAX_XML_BYTES = 64 * 2**20
 _TASK_WORDS = {"test", "node", "browser", "d8", "host", "unit", "debug", "release"}

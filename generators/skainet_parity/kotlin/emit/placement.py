@@ -5,9 +5,9 @@ from pathlib import Path
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.files import Changes
-from skainet_parity.emit.kotlin import render
-from skainet_parity.emit.plan import Kind, KotlinTest
 from skainet_parity.fixtures.known_failures import KnownFailures
+from skainet_parity.kotlin.emit.kotlin import render
+from skainet_parity.kotlin.emit.plan import Kind, KotlinTest
 
 LANG_CORE = Path("skainet-lang/skainet-lang-core")
 BACKEND_CPU = Path("skainet-backends/skainet-backend-cpu")

@@ -11,11 +11,11 @@ from types import TracebackType
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.progress import announce
-from skainet_parity.toolchain import programs
-from skainet_parity.toolchain.cache import cached, content_digest, digest, prune_builds
-from skainet_parity.toolchain.compiler import COMPILER_JVM_OPTIONS, JVM_COMPILER, Compiler, classpath
-from skainet_parity.toolchain.maven import Artifact, Maven
-from skainet_parity.toolchain.processes import Processes
+from skainet_parity.kotlin.toolchain import programs
+from skainet_parity.kotlin.toolchain.cache import cached, content_digest, digest, prune_builds
+from skainet_parity.kotlin.toolchain.compiler import COMPILER_JVM_OPTIONS, JVM_COMPILER, Compiler, classpath
+from skainet_parity.kotlin.toolchain.maven import Artifact, Maven
+from skainet_parity.kotlin.toolchain.processes import Processes
 
 KOTLIN_VERSION = "2.4.10"
 KOTLIN_GROUP = "org.jetbrains.kotlin"

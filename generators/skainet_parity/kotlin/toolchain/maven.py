@@ -8,9 +8,9 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from skainet_parity.base.errors import ParityError
-from skainet_parity.toolchain.cache import scratch
-from skainet_parity.toolchain.processes import Processes
-from skainet_parity.toolchain.programs import Program
+from skainet_parity.kotlin.toolchain.cache import scratch
+from skainet_parity.kotlin.toolchain.processes import Processes
+from skainet_parity.kotlin.toolchain.programs import Program
 
 _PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0"
 _NOT_FOUND = re.compile(r"Could not find artifact ([\w.-]+:[\w.-]+)|([\w.-]+:[\w.-]+)\S* was not found in")

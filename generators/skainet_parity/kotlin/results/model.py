@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from skainet_parity.base.contract import RULES
-from skainet_parity.emit.plan import KotlinTest, TestKey
 from skainet_parity.fixtures.known_failures import KnownFailures
 from skainet_parity.fixtures.model import AnyCase
+from skainet_parity.kotlin.emit.plan import KotlinTest, TestKey
 
 
 class Outcome(Enum):

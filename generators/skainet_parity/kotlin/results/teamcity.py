@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from skainet_parity.emit.plan import TestKey, key_of
-from skainet_parity.results.model import Observation, Outcome, Result
+from skainet_parity.kotlin.emit.plan import TestKey, key_of
+from skainet_parity.kotlin.results.model import Observation, Outcome, Result
 
 _EVENT = re.compile(r"##teamcity\[(\w+) (.*)\]\r?$|##parity\[(.*)\]\r?$", re.MULTILINE)
 _FIELD = re.compile(r"\b(\w{1,20})='((?:[^|']|\|.)*+)'")

@@ -9,10 +9,10 @@ import numpy as np
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.text import counted, listed
-from skainet_parity.samples.classes import classes_of
-from skainet_parity.samples.columns import Choices
-from skainet_parity.samples.npz import read_npz
-from skainet_parity.samples.table import MAX_FILE_BYTES, Labels, Table
+from skainet_parity.review.samples.classes import classes_of
+from skainet_parity.review.samples.columns import Choices
+from skainet_parity.review.samples.npz import read_npz
+from skainet_parity.review.samples.table import MAX_FILE_BYTES, Labels, Table
 from skainet_reference.classes import predicted_classes
 from skainet_reference.kernels import Array, blocks
 
@@ -39,7 +39,7 @@ class Samples:
 def reader_for(path: Path) -> Callable[[Path, Choices], Table]:
     if path.suffix.lower() == ".npz":
         return read_npz
-    from skainet_parity.samples.delimited import read_delimited  # Polars takes a while to import.
+    from skainet_parity.review.samples.delimited import read_delimited  # Polars takes a while to import.
 
     return read_delimited
 

@@ -8,10 +8,10 @@ from pathlib import Path, PurePosixPath
 import jinja2
 
 from skainet_parity.base.files import mark_for
-from skainet_parity.emit import literals
-from skainet_parity.emit.plan import LITERALS_PER_CASE, Kind, KotlinTest
 from skainet_parity.fixtures.known_failures import KnownFailures
 from skainet_parity.fixtures.model import Case
+from skainet_parity.kotlin.emit import literals
+from skainet_parity.kotlin.emit.plan import LITERALS_PER_CASE, Kind, KotlinTest
 from skainet_parity.oracles.reference import classes_at_expects
 from skainet_parity.oracles.replay import readings_of
 

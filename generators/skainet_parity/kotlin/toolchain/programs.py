@@ -10,7 +10,7 @@ from pathlib import Path
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.progress import announce
 from skainet_parity.base.resources import cache_folder
-from skainet_parity.toolchain.processes import Processes
+from skainet_parity.kotlin.toolchain.processes import Processes
 
 _CONDA_FOLDERS = ("bin", "Library/bin", "Library/lib/jvm/bin", "")
 

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from skainet_parity.emit.plan import KotlinTest, TestKey
-from skainet_parity.results import teamcity
-from skainet_parity.results.model import Outcome, Result
-from skainet_parity.toolchain.cache import scratch
-from skainet_parity.toolchain.processes import Processes
-from skainet_parity.verify.build import Built
+from skainet_parity.kotlin.emit.plan import KotlinTest, TestKey
+from skainet_parity.kotlin.results import teamcity
+from skainet_parity.kotlin.results.model import Outcome, Result
+from skainet_parity.kotlin.toolchain.cache import scratch
+from skainet_parity.kotlin.toolchain.processes import Processes
+from skainet_parity.kotlin.verify.build import Built
 
 _MAX_OUTPUT_BYTES = 256 * 2**20
 _MAX_CRASHES = 25

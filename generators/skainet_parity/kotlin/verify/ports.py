@@ -8,11 +8,11 @@ from pathlib import Path, PurePosixPath
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.progress import announce
 from skainet_parity.base.resources import shipped
-from skainet_parity.emit.kotlin import Sources
-from skainet_parity.emit.placement import LANG_CORE, METRIC_SOURCES
-from skainet_parity.emit.plan import Kind
-from skainet_parity.toolchain.maven import Artifact, Maven, UnresolvedError
-from skainet_parity.toolchain.toolchain import KOTLIN_GROUP
+from skainet_parity.kotlin.emit.kotlin import Sources
+from skainet_parity.kotlin.emit.placement import LANG_CORE, METRIC_SOURCES
+from skainet_parity.kotlin.emit.plan import Kind
+from skainet_parity.kotlin.toolchain.maven import Artifact, Maven, UnresolvedError
+from skainet_parity.kotlin.toolchain.toolchain import KOTLIN_GROUP
 
 RELEASE_PREFIX = "maven:"
 _GROUP = "sk.ainet.core"

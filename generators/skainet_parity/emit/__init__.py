@@ -1,1 +1,0 @@
-"""From fixtures to Kotlin tests and GGUF files."""

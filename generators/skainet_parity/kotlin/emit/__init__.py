@@ -1,0 +1,1 @@
+"""From fixtures to Kotlin tests."""
