@@ -1,6 +1,7 @@
-"""From per-class counts to one number. Rules: macro, micro, binary, zero-division."""
+"""From per-class counts to one number. Rules: macro, weighted, micro, binary, zero-division."""
 
 import math
+import operator
 from collections.abc import Callable, Mapping
 from enum import Enum
 from itertools import starmap
@@ -13,6 +14,7 @@ class Averaging(Enum):
     BINARY = "binary"
     MACRO = "macro"
     MICRO = "micro"
+    WEIGHTED = "weighted"
 
 
 class ClassCounts(NamedTuple):
@@ -21,6 +23,11 @@ class ClassCounts(NamedTuple):
     tp: int
     fp: int
     fn: int
+
+    @property
+    def support(self) -> int:
+        """The samples whose target is this class."""
+        return self.tp + self.fn
 
 
 Formula = Callable[[int, int, int], float]
@@ -41,6 +48,10 @@ def reduce(counts: Mapping[int, ClassCounts], averaging: Averaging, per_class: F
     match Averaging(averaging):
         case Averaging.MACRO:
             return math.fsum(starmap(score, counts.values())) / len(counts)
+        case Averaging.WEIGHTED:
+            supports = [tp + fn for tp, _, fn in counts.values()]
+            values = starmap(score, counts.values())
+            return math.fsum(map(operator.mul, supports, values)) / sum(supports) if any(supports) else 0.0
         case Averaging.MICRO:
             return score(*map(sum, zip(*counts.values(), strict=True)))
         case Averaging.BINARY:

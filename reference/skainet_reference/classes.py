@@ -22,7 +22,7 @@ def align(predictions: ArrayLike, targets: ArrayLike, dim: int, threshold: float
         raise RefusedError("no-columns", f"Axis {dim} of shape {shape} is empty: pass a score for each class")
     if shape[axis] == 1 and threshold is None:
         raise RefusedError("one-column-argmax", "One score column has no argmax: set a threshold")
-    if soft and rank == 1 and threshold is not None:
+    if soft and rank == 1 and (threshold is not None or np.count_nonzero(truth == 1) > 1):
         raise RefusedError("flat-scores", "Flat scores are one sample: for N samples, reshape to (N, 1)")
     wanted = shape if soft else shape[:axis] + shape[axis + 1 :]
     if truth.shape != wanted:

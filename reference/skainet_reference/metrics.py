@@ -1,5 +1,6 @@
-"""The four metrics, a formula each, and their factories. Rules: formulas, for-batch."""
+"""The metrics, a formula each, and their factories. Rules: formulas, fbeta, for-batch."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
@@ -7,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from skainet_reference.accumulator import ConfusionMatrixAccumulator
 from skainet_reference.averaging import Averaging, reduce
+from skainet_reference.errors import RefusedError
 
 
 class Metric(ABC):
@@ -18,9 +20,8 @@ class Metric(ABC):
         self.averaging = Averaging(averaging)
         self.accumulator = ConfusionMatrixAccumulator(dim, threshold)
 
-    @staticmethod
     @abstractmethod
-    def formula(tp: int, fp: int, fn: int) -> float:
+    def formula(self, tp: int, fp: int, fn: int) -> float:
         """The value for one class, or for pooled counts."""
 
     def update(self, predictions: ArrayLike, targets: ArrayLike) -> None:
@@ -72,6 +73,25 @@ class F1Score(Metric):
         return 2 * tp / (2 * tp + fp + fn)
 
 
+class FBetaScore(Metric):
+    """F1 with recall weighing `beta` times as much as precision. At 0 it is precision, and it grows into recall."""
+
+    name = "fbeta"
+
+    def __init__(
+        self, beta: float, averaging: Averaging = Averaging.MACRO, dim: int = -1, threshold: float | None = None
+    ) -> None:
+        if not 0 <= beta < math.inf:
+            raise RefusedError("fbeta", f"Beta is {beta}: pass a finite number, 0 or more")
+        super().__init__(averaging, dim, threshold)
+        self.beta = float(beta)
+
+    def formula(self, tp: int, fp: int, fn: int) -> float:
+        beta = min(self.beta, 1e100)  # A larger one changes no digit of the value, but would overflow.
+        weight = beta * beta
+        return (1 + weight) * tp / ((1 + weight) * tp + weight * fn + fp)
+
+
 class Accuracy(Metric):
     """Hits over samples. Pooled over the classes, tp is the hits and fn the misses."""
 
@@ -94,6 +114,10 @@ def f1_score(averaging: Averaging = Averaging.MACRO, dim: int = -1) -> F1Score:
     return F1Score(averaging, dim)
 
 
+def fbeta_score(beta: float, averaging: Averaging = Averaging.MACRO, dim: int = -1) -> FBetaScore:
+    return FBetaScore(beta, averaging, dim)
+
+
 def accuracy(dim: int = -1, threshold: float | None = None) -> Accuracy:
     return Accuracy(dim, threshold)
 
@@ -108,6 +132,10 @@ def binary_recall(threshold: float = 0.5) -> Recall:
 
 def binary_f1_score(threshold: float = 0.5) -> F1Score:
     return F1Score(Averaging.BINARY, threshold=threshold)
+
+
+def binary_fbeta_score(beta: float, threshold: float = 0.5) -> FBetaScore:
+    return FBetaScore(beta, Averaging.BINARY, threshold=threshold)
 
 
 def binary_accuracy(threshold: float = 0.5) -> Accuracy:
