@@ -9,7 +9,7 @@ import click
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.files import ensure_replaceable, write_whole
 from skainet_parity.cli import options
-from skainet_parity.cli.options import PATH
+from skainet_parity.cli.options import PATH, Selection
 
 if TYPE_CHECKING:
     from skainet_parity.reports.report import Report
@@ -36,7 +36,7 @@ class Outputs:
         for path in reports:
             path.resolve().unlink(missing_ok=True)
 
-    def publish(self, report: "Report") -> int:
+    def publish(self, report: "Report", cases: Selection | None = None) -> int:
         from importlib.metadata import version
 
         from skainet_parity.reports import junit, known_failures, terminal
@@ -59,6 +59,10 @@ class Outputs:
                 f"Wrote {self.write_known_failures}. Put each real reason in it, and pass it as --known-failures."
             )
         return report.run.exit_status
+
+
+class Publishing(click.Command):
+    """A command with `output_options`."""
 
 
 output_options = options.gathered(

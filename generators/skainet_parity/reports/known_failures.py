@@ -16,9 +16,9 @@ def text(report: Report) -> bytes:
             if test.key in results and results[test.key].outcome in WRONG:
                 failing.setdefault(test.case.id, []).append(target)
     cases = {test.case.id: test.case for test in run.tests}
-    entries = [entry for entry in run.known.values() if entry.id not in cases]
+    entries = [entry for each in run.known.values() for entry in each if entry.id not in cases]
     for case_id, case in cases.items():
-        old = run.known.get(case_id)
+        old = next(iter(run.known.get(case_id, [])), None)
         elsewhere = [target for target in (old.targets or [] if old else []) if target not in run.results]
         if targets := list(dict.fromkeys([*failing.get(case_id, []), *elsewhere])):
             everywhere = targets == list(run.results) and not (old and old.targets)
