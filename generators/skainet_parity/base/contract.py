@@ -1,6 +1,14 @@
 """The public names of the contract, and how it compares values. docs/contract.md states the rules."""
 
-from typing import Final, Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Final, Literal
+
+from skainet_parity.base.metrics import ACCURACY as ACCURACY
+from skainet_parity.base.metrics import AVERAGED_METRICS as AVERAGED_METRICS
+from skainet_parity.base.metrics import AVERAGINGS as AVERAGINGS
+from skainet_parity.base.metrics import METRICS
+from skainet_parity.base.metrics import READINGS as READINGS
+from skainet_parity.base.metrics import Reading as Reading
 
 Level = Literal["core", "hazard"]
 REFUSED: Final = "refused"
@@ -21,6 +29,11 @@ CORE_RULES = (
     "binary",
     "state",
     "for-batch",
+    "snapshot",
+    "inputs",
+    "views",
+    "weighted",
+    "fbeta",
 )
 HAZARD_RULES = (
     "one-column-targets",
@@ -34,32 +47,34 @@ HAZARD_RULES = (
 RULES = CORE_RULES + HAZARD_RULES
 
 TARGETS = ("jvm", "js", "wasm-js", "wasm-wasi")
-AVERAGINGS = ("macro", "micro", "binary")
-AVERAGED_METRICS = ("precision", "recall", "f1")
+ALL_TARGETS = (*TARGETS, "native")
 
-
-class Reading(NamedTuple):
-    """One number that a port gives: a metric under an averaging. Accuracy has no averaging."""
-
-    metric: str
-    averaging: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.averaging} {self.metric}".strip()
-
-
-ACCURACY = Reading("accuracy")
-READINGS = (ACCURACY, *(Reading(metric, how) for how in AVERAGINGS for metric in AVERAGED_METRICS))
+TOLERANCE_UNIT = 2.0**-53
 
 
 def level_of(rules: list[str]) -> Level:
     return "hazard" if any(rule in HAZARD_RULES for rule in rules) else "core"
 
 
-def agrees(reading: Reading, expected: Answer, actual: Answer, classes: int) -> bool:
-    """Bit for bit, but for macro, which any order of summation over `classes` may move. NaN never agrees."""
+def tolerances(readings: Iterable[Reading], classes: int) -> dict[str, int]:
+    """What each averaging and metric of these readings may add to an error, in TOLERANCE_UNITs."""
+    by_averaging, by_metric = {}, {}
+    for reading in readings:
+        if reading.averaging and (fixed := AVERAGINGS[reading.averaging].tolerance):
+            by_averaging[reading.averaging] = classes + fixed
+        if fixed := METRICS[reading.metric].tolerance:
+            by_metric[reading.metric] = fixed
+    return by_averaging | by_metric
+
+
+def tolerance_for(reading: Reading, classes: int) -> float:
+    return sum(tolerances([reading], classes).values()) * TOLERANCE_UNIT
+
+
+def agrees(expected: Answer, actual: Answer, tolerance: float) -> bool:
+    """Without a tolerance, bit for bit. NaN never agrees."""
     if isinstance(expected, str) or isinstance(actual, str):
         return expected == actual
-    if reading.averaging == "macro":
-        return abs(expected - actual) <= (classes + 4) * 2.0**-53
+    if tolerance:
+        return abs(expected - actual) <= tolerance
     return float(expected).hex() == float(actual).hex()

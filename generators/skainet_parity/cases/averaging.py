@@ -165,7 +165,7 @@ CASES = [
         "zero-division formulas",
         "With P = R = 0, the form 2PR/(P + R) is NaN.",
         labels([0, 1], [1, 0]),
-        expect(0, NO_SCORE, NO_SCORE, NO_SCORE),
+        expect(0, macro=NO_SCORE, micro=NO_SCORE, binary=NO_SCORE),
     ),
     case("fresh-metric-gives-zero", "zero-division state", "A mean over no classes, or no samples, is NaN.", ZEROS),
     case(

@@ -20,8 +20,9 @@ from skainet_parity.cases import (
     threshold,
 )
 from skainet_parity.fixtures.documents import encode
-from skainet_parity.fixtures.model import AnyCase, Case, FixtureFile, ReduceCase
+from skainet_parity.fixtures.model import FORMAT, AnyCase, Case, FixtureFile, ReduceCase
 from skainet_parity.fixtures.schema import SCHEMA_FILE, schema_text
+from skainet_parity.fixtures.seal import sealed
 from skainet_parity.fixtures.suite import Suite, unique
 
 _TOPICS = (argmax, averaging, classifiers, dtypes, formulas, hazards, reduce, scale, shapes, state, threshold)
@@ -50,11 +51,13 @@ def drift(suite: Suite, folder: Path) -> Iterator[tuple[str, str]]:
 
 def _text(name: str, cases: Sequence[AnyCase]) -> str:
     document = FixtureFile(
-        format=1,
+        format=FORMAT,
         cases=[case for case in cases if isinstance(case, Case)],
         reduce_cases=[case for case in cases if isinstance(case, ReduceCase)],
     )
-    return (
+    return sealed(
         f"# {mark_for(name)} Edit the case definitions, then run `fill`.\n"
+        "# A value may be off by the `tolerance` of its averaging plus that of its metric, times 2^-53.\n"
+        "# scikit-learn checked every value but refusals, and those that `stated` names.\n"
         f"# yaml-language-server: $schema={SCHEMA_FILE}\n{encode(document)}"
     )

@@ -50,7 +50,7 @@ CASES = [
         "formulas",
         "An epsilon in a denominator stays below 1.",
         labels([1, 0], [1, 0]),
-        expect(1, (1, 1, 1), (1, 1, 1), (1, 1, 1)),
+        expect(1, macro=(1, 1, 1), micro=(1, 1, 1), binary=(1, 1, 1)),
     ),
     case(
         "two-digit-classes-stay-apart",

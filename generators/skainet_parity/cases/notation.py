@@ -1,14 +1,16 @@
 """The words in which cases are defined."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
-from skainet_parity.base.contract import ACCURACY, AVERAGED_METRICS, REFUSED, Answer, Reading
-from skainet_parity.fixtures.model import Averages, Case, Counts, Expect, ReduceCase, Reset, Step, Tensor, Update
-from skainet_parity.oracles.golden import Open, fill_case
+from skainet_parity.base.contract import REFUSED, Answer
+from skainet_parity.base.errors import ParityError
+from skainet_parity.base.metrics import ACCURACY, AVERAGED_METRICS, READINGS, Reading
+from skainet_parity.fixtures.model import Case, Counts, ReduceCase, Reset, Step, Tensor, Update
+from skainet_parity.oracles.golden import Open, fill_case, fill_reduce_case
 
 INF = float("inf")
 NAN = float("nan")
@@ -16,7 +18,8 @@ FLOAT_MAX = float(np.finfo(np.float32).max)
 FLOAT_TINY = float(np.finfo(np.float32).smallest_subnormal)
 
 Triple = tuple[float, float, float]
-"""Precision, recall and F1."""
+_TRIPLE = ("precision", "recall", "f1")
+_READINGS = {str(reading): reading for reading in READINGS}
 
 
 def fp32(values: Any) -> Tensor:
@@ -80,26 +83,36 @@ def refused(scores: Any, targets: Any, **how: Any) -> Step:
 
 def expect(
     accuracy: float | None = None,
-    macro: Triple | None = None,
-    micro: Triple | None = None,
-    binary: Triple | Literal["refused"] | None = None,
     counts: Counts | None = None,
+    also: Mapping[str, float] | None = None,
+    **averaged: Triple | Literal["refused"],
 ) -> Open:
-    """Expect these values, worked out without the reference, and every other value that scikit-learn can check."""
+    """Expect these values, worked out without the reference, and every other value that scikit-learn can check.
+
+    An averaging takes a triple, and `also` any reading, as in `{"macro fbeta": 5 / 9}`.
+    """
     stated: dict[Reading, Answer] = {} if accuracy is None else {ACCURACY: accuracy}
-    for averaging, triple in {"macro": macro, "micro": micro, "binary": binary}.items():
-        for index, metric in enumerate(AVERAGED_METRICS if triple else ()):
-            stated[Reading(metric, averaging)] = triple[index] if isinstance(triple, tuple) else REFUSED
-    return Open(stated, counts, adding="checkable")
+    for averaging, given in averaged.items():
+        if isinstance(given, tuple):
+            stated |= {_reading(f"{averaging} {metric}"): value for metric, value in zip(_TRIPLE, given, strict=True)}
+        else:
+            stated |= {_reading(f"{averaging} {metric}"): REFUSED for metric in AVERAGED_METRICS}
+    return Open(stated | {_reading(name): value for name, value in (also or {}).items()}, counts, adding="checkable")
 
 
 def expect_only(reading: str, value: float) -> Open:
-    return Open({Reading(*reversed(reading.split())): value}, adding="none")
+    return Open({_reading(reading): value}, adding="none")
+
+
+def _reading(name: str) -> Reading:
+    if name not in _READINGS:
+        raise ParityError(f"A definition expects {name}, which the table of metrics does not give.")
+    return _READINGS[name]
 
 
 RESET = Step(reset=Reset())
 NO_SCORE = (0.0, 0.0, 0.0)
-ZEROS = expect(0.0, NO_SCORE, NO_SCORE, NO_SCORE, counts={})
+ZEROS = Open(dict.fromkeys(READINGS, 0.0), counts={})
 ALL_HITS = expect(accuracy=1.0)
 
 TWO_CLASSES = labels([1, 0, 0, 1, 0, 0], [1, 1, 1, 0, 0, 0])
@@ -115,7 +128,5 @@ def refusal(case_id: str, rules: str, why: str, scores: Any, targets: Any, **set
     return case(case_id, rules, why, TWO_CLASSES, refused(scores, targets), TWO_CLASSES_VALUES, **settings)
 
 
-def reduce_case(case_id: str, rules: str, why: str, counts: Counts, expected: Open) -> ReduceCase:
-    filled = Expect.of(expected.values(case_id, counts))
-    averages = Averages(macro=filled.macro, micro=filled.micro, binary=filled.binary)
-    return ReduceCase(id=case_id, why=why, level="core", rules=rules.split(), counts=counts, expect=averages)
+def reduce_case(case_id: str, rules: str, why: str, counts: Counts, expected: Open, **settings: Any) -> ReduceCase:
+    return fill_reduce_case(case_id, why, rules.split(), counts, expected, **settings)

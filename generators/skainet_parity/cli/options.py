@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from skainet_parity.base.contract import RULES, TARGETS
+from skainet_parity.base.contract import ALL_TARGETS, RULES
 from skainet_parity.base.errors import ParityError, did_you_mean
 
 if TYPE_CHECKING:
@@ -51,32 +51,39 @@ class Selection:
     level: str | None
     rule: str | None
     patterns: tuple[str, ...]
+    compact: bool
 
     @functools.cached_property
     def whole(self) -> "Suite":
         from skainet_parity.base.resources import shipped
-        from skainet_parity.fixtures.suite import load
+        from skainet_parity.oracles.loading import load_with_tolerances
 
-        return load([*[shipped("fixtures")] * self.with_shipped, *self.fixtures])
+        return load_with_tolerances([shipped("fixtures"), *self.fixtures] if self.with_shipped else self.fixtures)
 
     @functools.cached_property
     def chosen(self) -> "Suite":
-        return self.whole.select(self.level, self.rule, self.patterns)
+        return self.whole.select(self.level, self.rule, self.patterns, self.compact)
+
+    @functools.cached_property
+    def checked(self) -> "Suite":
+        """The chosen cases, unless the reference fails one of them."""
+        from skainet_parity.oracles.loading import require_right
+
+        require_right(self.chosen)
+        return self.chosen
 
     @property
     def source_arguments(self) -> list[object]:
-        return [
-            *(word for path in self.fixtures for word in ("--fixtures", path)),
-            *["--with-shipped"] * self.with_shipped,
-        ]
+        words: list[object] = [word for path in self.fixtures for word in ("--fixtures", path)]
+        return [*words, "--with-shipped"] if self.with_shipped else words
 
     def without_slow(self, keep_slow: bool) -> tuple["Suite", list[str]]:
         """The chosen cases, and a note if slow ones were left out."""
-        quick = self.chosen.where(lambda case: keep_slow or not case.slow)
+        quick = self.checked.where(lambda case: keep_slow or not case.slow)
         if not quick.files:
             raise ParityError("Every chosen case is tagged slow. Pass --slow to include them.")
         left_out = len(self.chosen.by_id) - len(quick.by_id)
-        return quick, [f"Slow cases left out: {left_out}. --slow includes them."] * bool(left_out)
+        return quick, [f"Slow cases left out: {left_out}. --slow includes them."] if left_out else []
 
 
 selection = gathered(
@@ -89,6 +96,7 @@ selection = gathered(
     click.option(
         "-k", "patterns", multiple=True, metavar="PATTERN", help="Only this id, or ids that contain or glob-match it."
     ),
+    click.option("--compact", is_flag=True, help="Only the small, fixed subset of the core cases."),
 )
 public_only = click.option("--public-only", is_flag=True, help="Count the tests of internals as not applicable.")
 known_failures = click.option("--known-failures", type=PATH, help="The port's list of cases that it is known to fail.")
@@ -97,9 +105,9 @@ known_failures = click.option("--known-failures", type=PATH, help="The port's li
 def _targets(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[str]:
     names = [name for text in texts for name in comma_list(context, parameter, text)]
     for name in names:
-        if name not in TARGETS:
-            raise click.BadParameter(f"{name} is none of {', '.join(TARGETS)}.{did_you_mean(name, TARGETS)}")
-    return [target for target in TARGETS if target in names]
+        if name not in (choices := (*ALL_TARGETS, "all")):
+            raise click.BadParameter(f"{name} is none of {', '.join(choices)}.{did_you_mean(name, choices)}")
+    return [target for target in ALL_TARGETS if target in names or "all" in names]
 
 
 def port(default_targets: str, default_timeout: int) -> Callable[[Command], Command]:
@@ -115,7 +123,7 @@ def port(default_targets: str, default_timeout: int) -> Callable[[Command], Comm
             multiple=True,
             callback=_targets,
             metavar="LIST",
-            help=f"Any of {','.join(TARGETS)}. [default: {default_targets}]",
+            help=f"Any of {','.join(ALL_TARGETS)}, or all. [default: {default_targets}]",
         ),
         click.option(
             "--timeout",

@@ -3,9 +3,11 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from skainet_parity.base.contract import Answer, Reading, agrees
+from skainet_parity.base.contract import Answer, agrees, tolerance_for
+from skainet_parity.base.metrics import Reading
 from skainet_parity.base.progress import tracked
-from skainet_parity.fixtures.model import AnyCase, Case, ReduceCase
+from skainet_parity.fixtures.expectations import key_of
+from skainet_parity.fixtures.model import AnyCase, Averages, Case, ReduceCase
 from skainet_parity.oracles import reference
 from skainet_parity.oracles.replay import Replay
 
@@ -25,6 +27,8 @@ def check_cases(cases: Collection[AnyCase]) -> Findings:
         problems = list(against_reference(case))
         if isinstance(case, ReduceCase):
             problems += _reduce_against_scikit_learn(case, findings)
+        elif case.construction_refused:
+            findings.only_stated += 1
         elif _labels_exist(case):
             problems += _steps_against_scikit_learn(case, findings)
         if problems:
@@ -34,18 +38,27 @@ def check_cases(cases: Collection[AnyCase]) -> Findings:
 
 def against_reference(case: AnyCase) -> Iterator[str]:
     if isinstance(case, ReduceCase):
-        answers = reference.answers_for(case.counts)
-        yield from _differences(case.expect.answers(), answers, len(case.counts), "the reference")
+        answers = reference.answers_for(case.counts, case.beta)
+        yield from _differences(case.expect, answers, len(case.counts), "the reference")
+        yield from _wrong_tolerance(case.expect, len(case.counts))
         return
-    counts_at = dict(reference.counts_at_expects(case))
-    replay = Replay(case, {number: len(counts) for number, counts in counts_at.items()})
-    for step, reading, expected, actual, detail in replay.mismatches(reference.ReferenceMetric):
+    for step, reading, expected, actual, detail in Replay(case).mismatches(reference.ReferenceMetric):
         yield f"step {step}: {reading} is {expected} in the fixture, but {actual} in the reference. {detail}".strip()
-    for number, counts in counts_at.items():
+    for number, counts in reference.counts_at_expects(case):
         expect = case.steps[number - 1].expect
-        if expect and expect.counts is not None and expect.counts != counts:
+        assert expect is not None
+        if expect.counts is not None and expect.counts != counts:
             plain = {label: tuple(each) for label, each in counts.items()}
             yield f"step {number}: counts are {expect.counts} in the fixture, but {plain} in the reference"
+        yield from (f"step {number}: {problem}" for problem in _wrong_tolerance(expect, len(counts)))
+
+
+def _wrong_tolerance(expect: Averages, classes: int) -> Iterator[str]:
+    """An entry that no value uses does no harm, as when a value was deleted from a copied case."""
+    due = expect.due_tolerance(classes)
+    used = {key for reading, value in expect.values.items() if not isinstance(value, str) for key in reading}
+    if {key: units for key, units in expect.tolerance.items() if key in used and units} != due:
+        yield f"the tolerance is {expect.tolerance} in the fixture, but {due} by the contract"
 
 
 def _labels_exist(case: Case) -> bool:
@@ -61,7 +74,7 @@ def _steps_against_scikit_learn(case: Case, findings: Findings) -> Iterator[str]
         expect = case.steps[number - 1].expect
         assert expect is not None
         classes = len({label for pair in pairs for label in pair})
-        for problem in _weigh(expect.values, scikit.scores_of_pairs(pairs), classes, findings):
+        for problem in _weigh(expect, scikit.scores_of_pairs(pairs, case.beta), classes, findings):
             yield f"step {number}: {problem}"
         if expect.counts is not None and not pairs:
             findings.only_stated += 1
@@ -74,20 +87,19 @@ def _steps_against_scikit_learn(case: Case, findings: Findings) -> Iterator[str]
 def _reduce_against_scikit_learn(case: ReduceCase, findings: Findings) -> Iterator[str]:
     from skainet_parity.oracles import scikit
 
-    return _weigh(case.expect.answers(), scikit.scores_of_counts(case.counts), len(case.counts), findings)
+    return _weigh(case.expect, scikit.scores_of_counts(case.counts, case.beta), len(case.counts), findings)
 
 
-def _weigh(
-    expected: Mapping[Reading, Answer], theirs: Mapping[Reading, float], classes: int, findings: Findings
-) -> Iterator[str]:
-    findings.by_scikit_learn += len(expected.keys() & theirs.keys())
-    findings.only_stated += len(expected.keys() - theirs.keys())
-    return _differences(expected, theirs, classes, "scikit-learn")
+def _weigh(expect: Averages, theirs: Mapping[Reading, float], classes: int, findings: Findings) -> Iterator[str]:
+    unchecked = expect.values.keys() - theirs.keys()
+    findings.by_scikit_learn += len(expect.values) - len(unchecked)
+    findings.only_stated += len(unchecked)
+    if expect.stated and (marked := set(expect.stated) - {"counts"}) != (due := set(map(key_of, unchecked))):
+        yield f"stated names {sorted(marked)}, but what scikit-learn cannot compute is {sorted(due)}"
+    yield from _differences(expect, theirs, classes, "scikit-learn")
 
 
-def _differences(
-    expected: Mapping[Reading, Answer], actual: Mapping[Reading, Answer], classes: int, judge: str
-) -> Iterator[str]:
-    for reading, value in expected.items():
-        if reading in actual and not agrees(reading, value, actual[reading], classes):
+def _differences(expect: Averages, actual: Mapping[Reading, Answer], classes: int, judge: str) -> Iterator[str]:
+    for reading, value in expect.values.items():
+        if reading in actual and not agrees(value, actual[reading], tolerance_for(reading, classes)):
             yield f"{reading} is {value} in the fixture, but {actual[reading]} in {judge}"

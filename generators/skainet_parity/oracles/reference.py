@@ -1,39 +1,41 @@
 """Fixture steps, run on the Python reference."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
-from skainet_parity.base.contract import ACCURACY, READINGS, REFUSED, Answer, Reading
+from skainet_parity.base.contract import REFUSED, Answer
 from skainet_parity.base.errors import ParityError
+from skainet_parity.base.metrics import DEFAULT_BETA, METRICS, READINGS, Reading
 from skainet_parity.fixtures.model import Case, Update
-from skainet_reference import (
-    Accuracy,
-    Averaging,
-    ClassCounts,
-    ConfusionMatrixAccumulator,
-    F1Score,
-    Metric,
-    Precision,
-    Recall,
-    RefusedError,
-    reduce,
-)
-
-METRICS: dict[str, type[Metric]] = {kind.name: kind for kind in (Precision, Recall, F1Score, Accuracy)}
+from skainet_reference import Averaging, ClassCounts, ConfusionMatrixAccumulator, Metric, RefusedError, metrics, reduce
+from skainet_reference.averaging import Formula
 
 
 def averaging_of(reading: Reading) -> Averaging:
     return Averaging(reading.averaging or "micro")
 
 
+def metric_for(reading: Reading, beta: float, dim: int = -1, threshold: float | None = None) -> Metric:
+    kind = METRICS[reading.metric]
+    settings: dict[str, object] = {"dim": dim, "threshold": threshold}
+    if reading.averaging:
+        settings["averaging"] = averaging_of(reading)
+    if kind.takes_beta:
+        settings["beta"] = beta
+    metric: Metric = getattr(metrics, kind.class_name)(**settings)
+    return metric
+
+
+@cache
+def formula_of(metric_key: str, beta: float = DEFAULT_BETA) -> Formula:
+    return metric_for(Reading(metric_key), beta).formula
+
+
 class ReferenceMetric:
     """One of the reference's metrics, taking fixture updates."""
 
     def __init__(self, case: Case, reading: Reading) -> None:
-        self._metric = (
-            Accuracy(case.dim, case.threshold32)
-            if reading == ACCURACY
-            else METRICS[reading.metric](averaging_of(reading), case.dim, case.threshold32)
-        )
+        self._metric = metric_for(reading, case.beta, case.dim, case.threshold32)
         self.compute = self._metric.compute
         self.reset = self._metric.reset
 
@@ -60,6 +62,8 @@ def _add(total: ConfusionMatrixAccumulator, batch: Update, times: int) -> None:
 
 def counts_at_expects(case: Case) -> Iterator[tuple[int, dict[int, ClassCounts]]]:
     """The number of each expect step, from 1, with the reference's counts there."""
+    if case.construction_refused:
+        return
     total = ConfusionMatrixAccumulator(case.dim, case.threshold32)
     for number, step in enumerate(case.steps, 1):
         if step.expect:
@@ -78,13 +82,13 @@ def classes_at_expects(case: Case) -> dict[int, int]:
     return {number: len(counts) for number, counts in counts_at_expects(case)}
 
 
-def answers_for(counts: Mapping[int, tuple[int, int, int]]) -> dict[Reading, Answer]:
+def answers_for(counts: Mapping[int, tuple[int, int, int]], beta: float = DEFAULT_BETA) -> dict[Reading, Answer]:
     """Every reading of these counts."""
     typed = {label: ClassCounts(*each) for label, each in counts.items()}
     answers: dict[Reading, Answer] = {}
     for reading in READINGS:
         try:
-            answers[reading] = reduce(typed, averaging_of(reading), METRICS[reading.metric].formula)
+            answers[reading] = reduce(typed, averaging_of(reading), formula_of(reading.metric, beta))
         except RefusedError:
             answers[reading] = REFUSED
     return answers
