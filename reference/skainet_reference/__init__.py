@@ -1,4 +1,4 @@
-"""The metric contract as Python. Read metrics, averaging, accumulator and classes, in that order."""
+"""The metric contract as Python. Read metrics, averaging, accumulator, classes and counting, in that order."""
 
 from skainet_reference.accumulator import ConfusionMatrixAccumulator
 from skainet_reference.averaging import Averaging, ClassCounts, reduce

@@ -56,5 +56,5 @@ def reduce(counts: Mapping[int, ClassCounts], averaging: Averaging, per_class: F
             return score(*map(sum, zip(*counts.values(), strict=True)))
         case Averaging.BINARY:
             if max(counts) > 1:
-                raise RefusedError("binary", f"Class {max(counts)} was seen: use MACRO or MICRO averaging")
+                raise RefusedError("binary", f"Class {max(counts)} was seen: use MACRO, WEIGHTED or MICRO averaging")
             return score(*counts[1]) if 1 in counts else 0.0

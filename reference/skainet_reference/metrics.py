@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from skainet_reference.accumulator import ConfusionMatrixAccumulator
 from skainet_reference.averaging import Averaging, reduce
 from skainet_reference.errors import RefusedError
+from skainet_reference.guards import FixedSettings
 
 
-class Metric(ABC):
+class Metric(FixedSettings, ABC):
     """One accumulator and one formula."""
 
     name: ClassVar[str]
@@ -19,6 +20,14 @@ class Metric(ABC):
     def __init__(self, averaging: Averaging = Averaging.MACRO, dim: int = -1, threshold: float | None = None) -> None:
         self.averaging = Averaging(averaging)
         self.accumulator = ConfusionMatrixAccumulator(dim, threshold)
+
+    @property
+    def dim(self) -> int:
+        return self.accumulator.dim
+
+    @property
+    def threshold(self) -> float | None:
+        return self.accumulator.threshold
 
     @abstractmethod
     def formula(self, tp: int, fp: int, fn: int) -> float:
