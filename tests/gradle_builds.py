@@ -1,8 +1,12 @@
-"""A small, real Kotlin Multiplatform build of the bundled port."""
+"""A small, real Kotlin Multiplatform build of the bundled port, and the one Gradle daemon that all its copies share."""
 
+import atexit
 import os
+import shlex
 import shutil
-from contextlib import contextmanager
+import tempfile
+from functools import cache
+from pathlib import Path
 
 from commands import ROOT, spawn
 from kotlin_ports import BUNDLED, HOST
@@ -16,38 +20,44 @@ MAIN, TEST = "src/commonMain/kotlin", "src/commonTest/kotlin"
 TEST_TASKS = ["jvmTest", "jsNodeTest", "wasmJsNodeTest", "wasmWasiNodeTest"]
 
 
-def one_module(folder):
+def one_module(folder, *properties):
+    """Each property is a line for gradle.properties."""
     shutil.copytree(ROOT / "tests/gradle_build", folder)
     shutil.copytree(BUNDLED, folder / METRIC_SOURCES)
     shutil.copytree(HOST, folder / LANG_CORE / MAIN / "host")
+    shutil.copy(_wrapper(), folder)
+    with (folder / "gradle.properties").open("a") as file:
+        print(f"kotlinVersion={KOTLIN_VERSION}", *properties, sep="\n", file=file)
     return folder
 
 
-def like_skainet(folder):
-    host = one_module(folder) / LANG_CORE / MAIN / "host"
+def like_skainet(folder, *properties):
+    host = one_module(folder, *properties) / LANG_CORE / MAIN / "host"
     for name, module in {"DirectCpuExecutionContext.kt": BACKEND_CPU, "Types.kt": "types"}.items():
         (folder / module / MAIN).mkdir(parents=True)
         (host / name).rename(folder / module / MAIN / name)
     return folder
 
 
-@contextmanager
-def gradle_in(folder):
-    """A function that runs Gradle, with a daemon of its own that ends with the block."""
+def gradlew(folder, *arguments, status=0):
+    return spawn(folder.absolute() / "gradlew", *arguments, cwd=folder, status=status)
+
+
+@cache
+def _wrapper():
+    """A gradlew whose daemon and build cache belong to this process, and end with it."""
+    home = Path(tempfile.mkdtemp(prefix="gradle-"))
     with Toolchain(TARGETS) as toolchain:
         environment = toolchain.java_environment
-        environment["PATH"] = f"{toolchain.node.path.parent}{os.pathsep}{environment['PATH']}"
         program = provide(GRADLE, toolchain.processes, environment).path
-    options = [
-        f"-PkotlinVersion={KOTLIN_VERSION}",
-        "--console=plain",
-        f"-Dorg.gradle.daemon.registry.base={folder / 'daemon'}",
-    ]
-
-    def gradle(*arguments, status=0):
-        return spawn(program, *options, *arguments, cwd=folder, env=environment, status=status)
-
-    try:
-        yield gradle
-    finally:
-        gradle("--stop")
+        variables = {"JAVA_HOME": environment["JAVA_HOME"], "CHROME_BIN": shutil.which("chromium") or ""}
+        variables["PATH"] = f"{toolchain.node.path.parent}{os.pathsep}{environment['PATH']}"
+    (home / "cache.gradle").write_text(f"beforeSettings {{ it.buildCache.local.directory = '{home / 'cache'}' }}")
+    command = ["env", *(f"{name}={value}" for name, value in variables.items()), str(program), "--console=plain"]
+    command += [f"-Dorg.gradle.daemon.registry.base={home}", f"--init-script={home / 'cache.gradle'}"]
+    script = home / "gradlew"
+    script.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+    script.chmod(0o755)
+    atexit.register(shutil.rmtree, home, ignore_errors=True)
+    atexit.register(spawn, script, "--stop", cwd=home)
+    return script
