@@ -35,6 +35,8 @@ class Port:
     """Read once, so that a build's key and its input cannot differ."""
     libraries: dict[str, list[Path]] = field(default_factory=dict)
     """A release's files, for each target that it was published for."""
+    own_classes: list[Path] = field(default_factory=list)
+    """Of a checkout that Gradle has compiled: those of its JVM libraries whose internals the tests may use."""
 
     @property
     def kinds(self) -> set[Kind]:
