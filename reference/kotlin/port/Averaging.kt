@@ -10,10 +10,15 @@ public enum class Averaging {
 
     /** One value from the counts pooled over all classes. */
     MICRO,
+
+    /** The mean of the per-class values, each weighted by its support: the samples that have it as their target. */
+    WEIGHTED,
 }
 
 /** True positives, false positives and false negatives of one class. */
 internal data class ClassCounts(val tp: Long, val fp: Long, val fn: Long) {
+    val support: Long get() = tp + fn
+
     operator fun plus(other: ClassCounts): ClassCounts = ClassCounts(tp + other.tp, fp + other.fp, fn + other.fn)
 }
 
@@ -32,6 +37,10 @@ internal fun reduce(
     return when (averaging) {
         Averaging.MACRO -> counts.values.sumOf(::score) / counts.size
         Averaging.MICRO -> score(counts.values.reduce(ClassCounts::plus))
+        Averaging.WEIGHTED -> {
+            val samples = counts.values.sumOf { it.support }
+            if (samples == 0L) 0.0 else counts.values.sumOf { it.support * score(it) } / samples
+        }
         Averaging.BINARY -> {
             val highest = counts.keys.max()
             require(highest <= 1) { "Class $highest was seen: use MACRO or MICRO averaging" }

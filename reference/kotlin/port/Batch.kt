@@ -32,12 +32,13 @@ internal class Batch(
         check(hasSoftTargets || targets.dtype == Int32::class) { "Targets must be Int32, FP32 or FP16" }
         require(columns > 0) { "The class axis is empty: pass a score for each class" }
         require(columns > 1 || threshold != null) { "One score column has no argmax: set a threshold" }
-        require(!hasSoftTargets || sizes.size > 1 || threshold == null) {
-            "Flat scores are one sample: for N samples, reshape to [N, 1]"
-        }
         val wanted = if (hasSoftTargets) sizes else sampleSizes
         require(targets.shape.dimensions.contentEquals(wanted)) {
             "Targets have shape ${targets.shape}: pass ${wanted.contentToString()}"
+        }
+        if (hasSoftTargets && sizes.size == 1) {
+            val ones = (0 until columns).count { (targets.data.get(it) as Number).toFloat() == 1f }
+            require(threshold == null && ones <= 1) { "Flat scores are one sample: for N samples, reshape to [N, 1]" }
         }
     }
 

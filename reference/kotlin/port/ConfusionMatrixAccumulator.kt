@@ -9,6 +9,10 @@ internal class ConfusionMatrixAccumulator(private val dim: Int = -1, threshold: 
     private val threshold: Float? = threshold?.let { Float.fromBits(it.toBits()) }
     private val totals = mutableMapOf<Int, ClassCounts>()
 
+    init {
+        require(threshold == null || !threshold.isNaN()) { "The threshold is NaN: pass a number, or null for argmax" }
+    }
+
     fun update(predictions: Tensor<out DType, *>, targets: Tensor<out DType, *>) {
         val batch = Batch(predictions, targets, dim, threshold)
         // Kept apart from the totals, because a later sample may still be refused.
