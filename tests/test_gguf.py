@@ -27,7 +27,7 @@ def test_every_file_reads_back_to_scikit_learns_value(shipped_suite):
     output = run("generate", "--format", "gguf", "--out", "out")
     written = set()
     for path in Path("out").rglob("*.gguf"):
-        assert re.fullmatch(r"out/TS-(1\d\d)/TS_\1_UC_\d{3}\.\w+\.gguf", path.as_posix())
+        assert re.fullmatch(r"out/TS-008/skainet-parity/TS_008_UC_\d{3,}\.\w+\.gguf", path.as_posix())
         reader = gguf.GGUFReader(path)
         keys = {name: field.contents() for name, field in reader.fields.items()}
         tensors = {tensor.name: tensor.data for tensor in reader.tensors}
@@ -46,6 +46,7 @@ def test_every_file_reads_back_to_scikit_learns_value(shipped_suite):
             assert "op.average" not in keys
             expected = metrics.accuracy_score(actual, predicted)
         else:
+            assert keys["op.average"] in ("macro", "micro", "binary")
             expected = SCORERS[metric](actual, predicted, average=keys["op.average"], zero_division=0)
         assert abs(result - expected) < 1e-6, path
         written.add(re.search(r"Case (\S+),", keys["general.description"])[1])
@@ -57,6 +58,8 @@ def test_every_file_reads_back_to_scikit_learns_value(shipped_suite):
 def test_stale_files_go_and_others_stay():
     run("generate", "--format", "gguf", "--out", "out", "--rule", "micro")
     write("out/TS-008/TS_008_UC_001.theirs.gguf", b"GGUF")
+    misplaced = next(Path("out/TS-008/skainet-parity").iterdir())
+    write(Path("out/TS-101", misplaced.name), misplaced.read_bytes())
     arguments = ["generate", "--format", "gguf", "--out", "out", "-k", "threshold-is-strict"]
     run(*arguments, "--check", status=1)
     run(*arguments)
