@@ -75,13 +75,13 @@ def explain(
         from skainet_parity.review.explain import explain_samples
         from skainet_parity.review.samples.reading import typed_samples
 
-        explanation = explain_samples(typed_samples(typed_predicted, typed_targets, choices))
+        explanation = explain_samples("Typed labels", typed_samples(typed_predicted, typed_targets, choices), 2.0)
     else:
         explanation = _explain_subject(subject, choices, cases)
     if as_json:
         click.echo(json.dumps(explanation.data(), indent=2))
     else:
-        click.echo((as_markdown if markdown else as_text)([*explanation.head, *explanation.blocks]))
+        click.echo((as_markdown if markdown else as_text)(explanation.blocks))
     sys.exit(0 if explanation.agrees else 1)
 
 
@@ -89,7 +89,7 @@ def _explain_subject(subject: str, choices: Choices, cases: Selection) -> "Expla
     from skainet_parity.review.explain import explain_case, explain_samples
 
     if os.path.isfile(subject):  # noqa: PTH113 (Path.is_file raises on a long id)
-        return explain_samples(_read_beside_import(Path(subject), choices))
+        return explain_samples(subject, _read_beside_import(Path(subject), choices), 2.0)
     if subject not in cases.whole.by_id and (subject.lower().endswith(_DATA_SUFFIXES) or os.sep in subject):
         raise ParityError(f"{subject}: no such file.")
     if any(vars(choices).values()) or choices.threshold is not None:

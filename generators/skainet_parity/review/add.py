@@ -8,7 +8,7 @@ from skainet_parity.fixtures import limits
 from skainet_parity.fixtures.model import Case, Step, Tensor, Update, shortest
 from skainet_parity.oracles.golden import Open, fill_case
 from skainet_parity.review.samples.reading import Samples, decide
-from skainet_reference.kernels import Array
+from skainet_reference.primitives import Array
 
 
 def case_of(samples: Samples, case_id: str, why: str) -> Case:

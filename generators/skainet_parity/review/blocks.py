@@ -24,6 +24,8 @@ class Grid:
     rows: list[list[str]]
     heat: list[list[float]] | None = None
     """For a confusion matrix, each count's share of the largest."""
+    marked: frozenset[tuple[int, int]] = frozenset()
+    """The row and column of each wrong answer."""
 
 
 Block = Heading | Paragraph | Grid
@@ -46,16 +48,17 @@ def as_markdown(blocks: Iterable[Block]) -> str:
     for block in blocks:
         if isinstance(block, Grid):
             rows = [
-                list(map(_escaped, block.header)),
+                list(map(markdown_escaped, block.header)),
                 ["---"] * len(block.header),
-                *(list(map(_escaped, r)) for r in block.rows),
+                *(list(map(markdown_escaped, r)) for r in block.rows),
             ]
             parts.append("\n".join([f"**{block.caption}**", "", *(f"| {' | '.join(row)} |" for row in rows)]))
         else:
-            parts.append("### " * isinstance(block, Heading) + _escaped(block.text))
+            text = markdown_escaped(block.text)
+            parts.append(f"### {text}" if isinstance(block, Heading) else text)
     return "\n\n".join(parts)
 
 
-def _escaped(text: str) -> str:
+def markdown_escaped(text: str) -> str:
     safe = re.sub(r"[\\`*\[\]|$~#!]|(?<!\w)_|_(?!\w)", r"\\\g<0>", printable(text))
     return safe.replace("&", "&amp;").replace("<", "&lt;")

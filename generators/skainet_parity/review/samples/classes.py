@@ -10,7 +10,7 @@ import numpy as np
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.text import listed
 from skainet_parity.review.samples.table import Labels, Table
-from skainet_reference.kernels import Array
+from skainet_reference.primitives import Array
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "\u2013", "\u2014", "?"}
 _TRUTH = {"false": 0, "true": 1}

@@ -10,7 +10,7 @@ from skainet_parity.base.errors import ParityError
 from skainet_parity.review.samples.columns import Choices, roles_of
 from skainet_parity.review.samples.table import MAX_FILE_BYTES, Labels, Table
 from skainet_reference.classes import target_classes
-from skainet_reference.kernels import Array
+from skainet_reference.primitives import Array
 
 
 def read_npz(path: Path, choices: Choices) -> Table:

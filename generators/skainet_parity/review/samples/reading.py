@@ -14,7 +14,7 @@ from skainet_parity.review.samples.columns import Choices
 from skainet_parity.review.samples.npz import read_npz
 from skainet_parity.review.samples.table import MAX_FILE_BYTES, Labels, Table
 from skainet_reference.classes import predicted_classes
-from skainet_reference.kernels import Array, blocks
+from skainet_reference.primitives import Array, blocks
 
 DEFAULT_THRESHOLD = 0.5
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from skainet_reference.kernels import Array
+from skainet_reference.primitives import Array
 
 MAX_FILE_BYTES = 2 * 2**30
 
