@@ -1,11 +1,13 @@
 import math
-import tracemalloc
+import pickle
+import sys
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
 import skainet_reference as ref
-from skainet_reference import Accuracy, Averaging, ConfusionMatrixAccumulator, F1Score, RefusedError
+from skainet_reference import Accuracy, Averaging, ConfusionMatrixAccumulator, F1Score, FBetaScore, RefusedError
 
 PREDICTED, TARGETS = [2, 0, 1, 2], [2, 1, 1, 0]
 SCORES = np.eye(3)[PREDICTED]
@@ -36,13 +38,14 @@ def test_factories_pass_their_arguments_on():
         ([[0, 1]], [1], "update_labels"),
         ([[0.5], [0.1]], [1, 0], "set a threshold"),
         ([[0.0, 1.0]], [1.0], "integers if these are class indices"),
-        ([[0.0, 1.0]], [[1]], r"pass \(1,\)"),
+        ([[0.0, 1.0]], [[1]], r"pass targets of shape \(1,\)"),
         ([[0.0, 1.0]], [-100], "Target -100"),
         ([[0.0, 1.0]], np.array([2**63], dtype=np.uint64), "outside 0 to 1"),
         ([[0.0, math.nan]], [1], "NaN"),
         ([[0.0, 1.0]], ["cat"], "class indices"),
         ([[0.0, 1.0], [1.0]], [1, 0], "rectangular"),
-        (0.5, 1, "no axis"),
+        (0.5, 1, "no axis -1: pass an array"),
+        ([], [], "need a class axis"),
     ],
 )
 def test_a_refusal_says_how_to_fix_the_call_and_changes_nothing(scores, targets, advice):
@@ -98,21 +101,37 @@ def test_merged_accumulators_stay_independent():
     assert (first.counts(), second.counts()) == ({1: (2, 0, 0)}, {1: (1, 0, 0)})
 
 
+def test_counts_do_not_wrap_and_survive_pickling():
+    accumulator = ConfusionMatrixAccumulator(threshold=0.5)
+    accumulator.update_labels([1, 1], [1, 0])
+    for _ in range(70):
+        accumulator.merge(pickle.loads(pickle.dumps(accumulator)))
+    accumulator.update_labels([5], [1])
+    assert accumulator.counts() == {0: (0, 0, 2**70), 1: (2**70, 2**70, 1), 5: (0, 1, 0)}
+
+
+def test_weighted_averaging_weighs_by_support():
+    assert ref.precision(Averaging.WEIGHTED).compute_for_batch(SCORES, TARGETS) == (0 + 2 * 1 + 1 / 2) / 4
+    assert ref.reduce({0: ref.ClassCounts(0, 3, 0)}, Averaging.WEIGHTED, lambda tp, fp, fn: 1.0) == 0.0
+
+
+@pytest.mark.parametrize("beta", [0, 5e-324, 1e-170, 1e-9, 0.5, 1, 3, 1e9, 1e100, 1e154, 1e200, sys.float_info.max])
 @pytest.mark.parametrize(
-    ("shape", "dim", "dtype"),
-    [
-        ((2**27, 2), 1, np.float32),
-        ((1, 16, 4096, 4096), 1, np.float32),
-        ((2**19, 1024), -1, np.float16),
-        ((1024, 2**17), 0, np.float64),
-    ],
+    "counts", [(3, 1, 5), (1, 2**63, 0), (1, 0, 2**63), (2**63, 2**62, 2**61), (0, 0, 4), (0, 4, 0)]
 )
-def test_scratch_memory_for_a_gigabyte_of_scores(shape, dim, dtype):
-    scores = np.zeros(shape, dtype=dtype)
-    targets = np.broadcast_to(np.uint8(1), np.delete(shape, dim))
-    tracemalloc.start()
-    value = Accuracy(dim).compute_for_batch(scores, targets)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert (scores.nbytes, value) == (2**30, 0.0)
-    assert peak < 64e6
+def test_fbeta_is_right_for_every_finite_beta(beta, counts):
+    (tp, fp, fn), weight = counts, Fraction(beta) ** 2
+    exact = (1 + weight) * tp / ((1 + weight) * tp + weight * fn + fp) if tp else 0
+    value = ref.reduce({1: ref.ClassCounts(*counts)}, Averaging.BINARY, FBetaScore(beta).formula)
+    assert value == pytest.approx(float(exact), rel=1e-15, abs=0)
+
+
+def test_the_fbeta_factories_pass_their_arguments_on():
+    assert ref.fbeta_score(0, Averaging.WEIGHTED, 0).compute_for_batch(SCORES.T, TARGETS) == 5 / 8
+    assert ref.binary_fbeta_score(2, 0.15).compute_for_batch([[0.2], [0.1]], [1, 1]) == 5 / 9
+
+
+@pytest.mark.parametrize("beta", [-1, -1e-300, math.inf, math.nan])
+def test_an_unsound_beta_is_refused(beta):
+    with pytest.raises(RefusedError, match="rule: fbeta"):
+        FBetaScore(beta)

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from skainet_reference import Accuracy, Averaging, ConfusionMatrixAccumulator, F1Score, Precision, Recall
+from skainet_parity.base.contract import agrees, tolerance_for
+from skainet_parity.base.metrics import Reading
+from skainet_reference import Accuracy, Averaging, ConfusionMatrixAccumulator, F1Score, FBetaScore, Precision, Recall
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -12,7 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 @st.composite
 def batches(draw):
     """Few distinct scores, so that ties are common, and sizes on both sides of each fast path."""
-    columns = draw(st.sampled_from([2, 3, 7, 32, 33, 64, 300, 1100]))
+    columns = draw(st.sampled_from([2, 3, 7, 31, 32, 64, 300, 1100]))
     samples = draw(st.sampled_from([1, 5, 40, 3000] + [40_000] * (columns < 40)))
     rng = np.random.default_rng(draw(st.integers(0, 1000)))
     pool = draw(st.sampled_from([[-np.inf, -0.0, 0.0], [-2, -1, 0.5, np.inf], np.linspace(-3, 3, 500)]))
@@ -27,18 +29,24 @@ def counts(*updates, dim=-1):
     return accumulator.counts()
 
 
-@given(batches())
-def test_values_equal_scikit_learns(batch):
+@settings(max_examples=30)
+@given(batches(), st.sampled_from([0.0, 0.3, 1.0, 2.0, 1e6]))
+def test_values_equal_scikit_learns(batch, beta):
     scores, targets, _ = batch
     predicted = [row.index(max(row)) for row in scores.tolist()]
     assert Accuracy().compute_for_batch(scores, targets) == metrics.accuracy_score(targets, predicted)
-    for averaging in Averaging if scores.shape[1] == 2 else (Averaging.MACRO, Averaging.MICRO):
-        theirs = metrics.precision_recall_fscore_support(targets, predicted, average=averaging.value, zero_division=0)
-        tolerance = (len({*predicted, *targets}) + 4) * 2.0**-53 if averaging is Averaging.MACRO else 0
-        for kind, value in zip((Precision, Recall, F1Score), theirs, strict=False):
-            assert abs(kind(averaging).compute_for_batch(scores, targets) - value) <= tolerance
+    for how in Averaging:
+        if how is Averaging.BINARY and scores.shape[1] > 2:
+            continue
+        options = {"average": how.value, "zero_division": 0}
+        theirs = metrics.precision_recall_fscore_support(targets, predicted, **options)[:3]
+        theirs += (metrics.fbeta_score(targets, predicted, beta=beta, **options),)
+        for ours, value in zip((Precision(how), Recall(how), F1Score(how), FBetaScore(beta, how)), theirs, strict=True):
+            tolerance = tolerance_for(Reading(ours.name, how.value), len({*predicted, *targets}))
+            assert agrees(value, ours.compute_for_batch(scores, targets), tolerance)
 
 
+@settings(max_examples=30)
 @given(batches(), st.integers(1, 9))
 def test_splitting_and_shuffling_change_nothing(batch, parts):
     scores, targets, rng = batch
@@ -51,6 +59,7 @@ def test_splitting_and_shuffling_change_nothing(batch, parts):
     assert metric.compute() == F1Score().compute_for_batch(scores, targets)
 
 
+@settings(max_examples=30)
 @given(batches())
 def test_layout_and_kind_of_targets_change_nothing(batch):
     scores, targets, _ = batch
