@@ -172,9 +172,18 @@ atexit.register(report)
     assert (done.stdout.split(), done.stderr) == (["0.5"] * 3, "")
 
 
-def claimed_bytes_a_thread():
+def claimed(pattern):
     page = (Path(__file__).parents[1] / "docs/python-reference.md").read_text(encoding="utf-8")
-    return float(re.search(r"at most ([\d.]+) MB a thread", page)[1]) * 1e6
+    return float(re.search(pattern, page)[1])
+
+
+def peak_bytes(function, *arguments):
+    tracemalloc.start()
+    try:
+        function(*arguments)
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(
@@ -195,10 +204,13 @@ def test_scratch_memory_is_what_the_docs_claim(monkeypatch, shape, dim, dtype, t
     pretend_cores(monkeypatch, cores)
     scores = np.zeros(shape, dtype=dtype)
     targets = np.broadcast_to(np.uint8(1), np.delete(shape, dim))
-    tracemalloc.start()
-    value = Accuracy(dim, threshold).compute_for_batch(scores, targets)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    print("PEAK", shape, peak)
-    assert value == 0.0
-    assert peak <= cores * claimed_bytes_a_thread()
+    metric = Accuracy(dim, threshold)
+    assert peak_bytes(metric.update, scores, targets) <= cores * claimed(r"at most (\S+) MB a thread") * 1e6
+    assert metric.accumulator.counts() == {0: (0, targets.size, 0), 1: (0, 0, targets.size)}
+
+
+def test_scratch_memory_for_many_classes_is_what_the_docs_claim(monkeypatch):
+    pretend_cores(monkeypatch, 1)
+    classes = 100_000
+    labels = np.random.default_rng(0).integers(0, classes, (2, 2_000_000), dtype=np.int32)
+    assert peak_bytes(Accuracy().update_labels, *labels) <= classes * claimed(r"up to (\S+) bytes a class")

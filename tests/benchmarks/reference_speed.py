@@ -1,4 +1,7 @@
-"""Times update plus compute of macro F1 beside scikit-learn, and torchmetrics and torcheval if installed."""
+"""Times update plus compute of macro F1 beside scikit-learn, and torchmetrics and torcheval if installed.
+
+torcheval needs `torch.jit.script`, which torch 2.15 lacks: `pip install 'torch==2.9.*' torchmetrics torcheval`.
+"""
 
 import importlib.util
 import logging

@@ -6,21 +6,24 @@ from collections import defaultdict
 import torch
 from torchmetrics import classification
 
-from skainet_parity.base.contract import ACCURACY, REFUSED
+from skainet_parity.base.contract import REFUSED
+from skainet_parity.base.metrics import ACCURACY, METRICS
 from skainet_parity.base.text import listed
 from skainet_parity.fixtures.suite import load
 
-NAMES = {"precision": "Precision", "recall": "Recall", "f1": "F1Score", "accuracy": "Accuracy"}
 MOST_CLASSES = 10_000  # It builds a classes x classes matrix.
 
 
 def metric_for(case, reading, columns):
     """What a user of torchmetrics would write for this reading, or None where it has nothing."""
+    kind = METRICS[reading.metric]
+    beta = {"beta": case.beta} if kind.takes_beta else {}
     if case.threshold is not None and columns <= 2:
-        binary = reading == ACCURACY or reading.averaging == "binary"
-        return getattr(classification, f"Binary{NAMES[reading.metric]}")(case.threshold32) if binary else None
-    kind = getattr(classification, f"Multiclass{NAMES[reading.metric]}")
-    return kind(columns, average="none" if reading.averaging == "binary" else reading.averaging or "micro")
+        if reading != ACCURACY and reading.averaging != "binary":
+            return None
+        return getattr(classification, f"Binary{kind.class_name}")(threshold=case.threshold32, **beta)
+    average = "none" if reading.averaging == "binary" else reading.averaging or "micro"
+    return getattr(classification, f"Multiclass{kind.class_name}")(num_classes=columns, average=average, **beta)
 
 
 def rows_of(tensor, dim):
@@ -69,7 +72,7 @@ def verdict(case):
 
 if __name__ == "__main__":
     groups = defaultdict(list)
-    for case in load().select(level="core").where(lambda case: not case.slow).metric_cases:
+    for case in load().select(level="core").where(lambda case: not (case.slow or case.jvm_only)).metric_cases:
         groups[verdict(case)].append(case.id)
     for title, ids in sorted(groups.items()):
         print(f"{len(ids)} cases: {title}\n    {listed(ids, 6)}")
