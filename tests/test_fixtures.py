@@ -10,16 +10,29 @@ import yaml
 from commands import FIXTURE, ROOT, run, snapshot, write
 from skainet_parity.base.contract import RULES
 from skainet_parity.base.errors import ParityError
+from skainet_parity.base.metrics import Reading
+from skainet_parity.base.rules import rule_text
 from skainet_parity.cases import fill
 from skainet_parity.cases.notation import case, expect, labels
+from skainet_parity.fixtures import seal
+from skainet_parity.fixtures.expectations import key_of
 from skainet_parity.fixtures.suite import load
+from skainet_parity.oracles.check import check_cases
+from skainet_parity.oracles.formula_text import written
+from skainet_parity.oracles.loading import load_with_tolerances
 from skainet_reference import F1Score
 
 SHIPPED = ROOT / "fixtures"
 
 
-def test_the_shipped_set_agrees_with_both_oracles():
-    assert re.search(r"[\d,]+ values checked against scikit-learn, \d+ stated in the cases", run("check"))
+@pytest.fixture(scope="module")
+def shipped_findings(shipped_suite):
+    return check_cases(shipped_suite.by_id.values())
+
+
+def test_the_shipped_set_agrees_with_both_oracles(shipped_findings):
+    assert shipped_findings.problems == {}
+    assert shipped_findings.by_scikit_learn > 5 * shipped_findings.only_stated
 
 
 def test_a_refill_is_byte_identical():
@@ -37,7 +50,9 @@ def test_plain_yaml_readers_and_the_schema_take_the_shipped_set(shipped_suite):
     for path, cases in shipped_suite.files.items():
         document = yaml.load(path.read_text(), yaml.CSafeLoader)
         validator.validate(document)
-        assert [each["id"] for each in document.get("cases") or document["reduce_cases"]] == [c.id for c in cases]
+        assert [each["id"] for key in ("cases", "reduce_cases") for each in document.get(key, [])] == [
+            c.id for c in cases
+        ]
     for sound, wrong in [("fp32", "fp64"), ("[threshold]", "[nope]"), ("level:", "levle:")]:
         assert not validator.is_valid(yaml.safe_load(FIXTURE.replace(sound, wrong)))
 
@@ -72,6 +87,7 @@ def test_scikit_learn_catches_a_wrong_reference(monkeypatch):
     output = run("check", "--fixtures", "mine.yaml", status=1)
     assert "in scikit-learn" in output
     assert "in the reference" not in output
+    monkeypatch.setattr(fill, "defined", lambda folder: load([Path("mine.yaml")]))
     run("fill", "--out", "refilled", status=1)
     assert not Path("refilled").exists()
 
@@ -81,7 +97,83 @@ def test_a_stated_value_is_held_against_the_reference():
         case("wrongly-stated", "micro", "Why.", labels([1], [1]), expect(0.5))
 
 
-def test_fill_leaves_other_files_alone():
+def test_fill_leaves_other_files_alone(monkeypatch):
+    monkeypatch.setattr(fill, "defined", lambda folder: load([Path("out/state.yaml")]))
     write("out/state.yaml", FIXTURE)
     assert "left alone" in run("fill", "--out", "out", status=2)
     assert snapshot("out") == {Path("state.yaml"): FIXTURE.encode()}
+
+
+def test_the_marks_name_every_value_that_scikit_learn_did_not_check(shipped_suite, shipped_findings):
+    marked = 0
+    for each in shipped_suite.by_id.values():
+        for expected in each.expects():
+            marked += ("counts" in expected.stated) + sum(key_of(r) in expected.stated for r in expected.values)
+    for each in shipped_suite.metric_cases:
+        marked += each.construction_refused + sum(update.refused for update in each.updates())
+    assert marked == shipped_findings.only_stated > 0
+
+
+def test_a_parser_alone_gets_every_tolerance(shipped_suite):
+    for each in shipped_suite.by_id.values():
+        for expected in each.expects():
+            for reading, value in expected.values.items():
+                exact = {"macro", "weighted", "fbeta"}.isdisjoint(reading)
+                assert value == "refused" or (expected.tolerance_of(reading) == 0) == exact, each.id
+
+
+def test_format_1_opens_and_gets_its_tolerances():
+    write("old.yaml", FIXTURE.replace("binary: {precision: 1.0, recall: 0.5}", "macro: {f1: 0.6666666666666667}"))
+    (old,) = load_with_tolerances([Path("old.yaml")]).metric_cases
+    assert old.steps[1].expect.tolerance_of(Reading("f1", "macro")) == 6 * 2**-53
+    assert "PASSED" in run("check", "--fixtures", "old.yaml")
+
+
+@pytest.mark.parametrize(
+    ("tensor", "values"),
+    [
+        ("shape: [5], data: [7, {of: [1, 0], times: 2}]", [7, 1, 0, 1, 0]),
+        ("shape: [2, 3], data: [{from: 2, until: 5, times: 2}]", [[2, 3, 4], [2, 3, 4]]),
+        ("shape: [3, 2], labels: [1, {until: 2}]", [[0, 1], [1, 0], [0, 1]]),
+        ("shape: [3], labels: [2]", [0, 0, 1]),
+        ("shape: [0, 3], labels: []", []),
+    ],
+)
+def test_tiles_and_labels_expand(tensor, values):
+    write("mine.yaml", FIXTURE.replace("shape: [3, 1], data: [0.75, 0.000001, 0.5]", tensor))
+    (mine,) = load([Path("mine.yaml")]).metric_cases
+    assert mine.steps[0].update.predictions.array.tolist() == values
+
+
+@pytest.mark.parametrize("command", [["generate", "--out", "out"], ["verify"], ["report", "."]])
+@pytest.mark.parametrize(
+    ("expected", "said"),
+    [
+        ("accuracy: 1.0", "accuracy is 1.0 in the fixture"),
+        ("macro: {f1: 0.6666666666666666}\n          tolerance: {macro: 99}", "but {'macro': 6} by the contract"),
+    ],
+)
+def test_a_wrong_fixture_stops_every_command_that_would_judge_a_port(command, expected, said):
+    write("mine.yaml", FIXTURE.replace("binary: {precision: 1.0, recall: 0.5}", expected))
+    output = run(*command, "--fixtures", "mine.yaml", status=2)
+    assert "mine.yaml, case my-case: the fixture is wrong itself" in output
+    assert said in output
+    assert not Path("out").exists()
+
+
+def test_an_edited_shipped_file_is_held_against_the_reference_too(monkeypatch):
+    shutil.copytree(SHIPPED, "fixtures")
+    monkeypatch.setattr(seal, "shipped", Path)
+    path = Path("fixtures/averaging.yaml")
+    assert seal.is_intact(path)
+    write(path, path.read_text().replace("accuracy: 0.5", "accuracy: 1.0", 1))
+    assert "wrong itself" in run("generate", "--out", "out", "--fixtures", path, status=2)
+
+
+def test_formulas_are_written_from_the_reference():
+    assert written("f1") == "2 * tp / (2 * tp + fp + fn)"
+    assert written("fbeta", 3, 1, 2, beta=0.5) == "1.25 * 3 / (1.25 * 3 + 0.25 * 2 + 1)"
+
+
+def test_every_rule_has_its_text():
+    assert all(rule_text(rule).endswith(".") for rule in RULES)
