@@ -8,6 +8,7 @@ python3 parity.py COMMAND ...  any skainet-parity command
 import hashlib
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -31,6 +32,19 @@ def set_up(extras: str) -> None:
     (VENV / f"installed-{state}{extras}").touch()
 
 
+def set_up_browser() -> None:
+    """The tests take the Chromium on PATH, and else Playwright's own."""
+    if shutil.which("chromium"):
+        return
+    if not (shutil.which("apt-get") and os.geteuid() == 0):
+        run("playwright", "install", "chromium")
+        return
+    print("Installing Debian's chromium for the browser tests ...", file=sys.stderr, flush=True)
+    for words in (["update"], ["install", "--yes", "chromium"]):
+        if subprocess.call(["apt-get", "--quiet", *words], env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"}):
+            sys.exit(2)
+
+
 def run(*arguments: str, cwd: Path | None = None) -> None:
     with subprocess.Popen([PYTHON, "-m", *arguments], cwd=cwd) as process:
         # The command gets Ctrl-C from the terminal too, and needs the time to stop its own children.
@@ -46,6 +60,7 @@ def main(arguments: list[str]) -> None:
     testing = arguments[:1] == ["test"]
     set_up("[dev]" if testing else "")
     if testing:
+        set_up_browser()
         run("ruff", "check", cwd=ROOT)
         run("ruff", "format", "--check", cwd=ROOT)
         run("mypy", cwd=ROOT)
