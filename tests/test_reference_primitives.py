@@ -97,7 +97,7 @@ def plain_margins(rows, columns):
         st.tuples(
             st.sampled_from([0, 1, 50, cross_table.ENOUGH_PAIRS - 1, cross_table.ENOUGH_PAIRS]),
             st.sampled_from([(2, 1, "?"), (5, 50, "u1"), (9, 1, ">i2"), (300, 3, "i4"), (7, 2**60, "u8")]),
-            st.sampled_from(["add", "merge", "read"]),
+            st.sampled_from(["add", "merge", "double", "read"]),
         ),
         max_size=5,
     ),
@@ -114,6 +114,9 @@ def test_cross_table(steps, rng):
         if how == "merge":
             table.merge(receiver)
             assert receiver.margins() == plain_margins(*pairs)
+        if how == "double":
+            table.merge(table)
+            so_far = np.hstack([so_far, so_far])
         if how == "read":
             assert table.margins() == plain_margins(*so_far)
     assert table.margins() == plain_margins(*so_far)

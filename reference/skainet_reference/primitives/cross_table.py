@@ -64,8 +64,10 @@ class CrossTable:
 
     def merge(self, other: "CrossTable") -> None:
         """`table += other`."""
-        other._count_waiting()
-        self._add_margins(other._margins)
+        if len(other._margins):
+            self._add_margins(other._margins)
+        for pairs in other._waiting.copy():  # `other` may be this table.
+            self.add(*pairs)
 
     def margins(self) -> list[list[int]]:
         """`[[i, table[i, i], table[i].sum(), table[:, i].sum()] for i in np.unique(table.nonzero())]`."""
@@ -79,11 +81,13 @@ class CrossTable:
         self._waiting, self._waiting_pairs = [], 0
 
     def _add_margins(self, more: Array) -> None:
+        if not len(self._margins):
+            self._margins = more  # It may be shared: margins are replaced, never written to.
+            return
         if int(self._margins[:, 2].sum()) + int(more[:, 2].sum()) > np.iinfo(np.int64).max:
             more = more.astype(object)  # Python's integers do not wrap.
         if np.array_equal(more[:, 0], self._margins[:, 0]):
-            self._margins = self._margins + more
-            self._margins[:, 0] = more[:, 0]
+            self._margins = np.column_stack([more[:, 0], self._margins[:, 1:] + more[:, 1:]])
             return
         both = np.concatenate([self._margins, more])
         both = both[both[:, 0].argsort(kind="stable")]
