@@ -8,7 +8,7 @@ import pytest
 
 from commands import PROCESS, spawn, write
 from skainet_parity.base.resources import cache_folder
-from skainet_parity.kotlin.toolchain.cache import cached, prune_builds
+from skainet_parity.kotlin.toolchain.cache import cached, prune
 
 ONE_CASE = ["verify", "--target", "jvm,wasm-wasi", "-k", "threshold-is-strict"]
 
@@ -33,9 +33,9 @@ def test_an_interrupted_download_leaves_nothing_and_the_next_one_recovers(empty_
 
 
 def test_only_builds_that_lay_unused_are_pruned(empty_cache):
-    old, new = (cached(f"builds/{name}", lambda draft: None) for name in ("old", "new"))
-    os.utime(old / "last-used", (time.time() - 10 * 86400,) * 2)
-    prune_builds()
+    old, new = (cached(f"builds/{name}", lambda draft: write(draft / "tests.jar", "")) for name in ("old", "new"))
+    os.utime(old, (time.time() - 10 * 86400,) * 2)
+    prune()
     assert (old.exists(), new.exists()) == (False, True)
 
 

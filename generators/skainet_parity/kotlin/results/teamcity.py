@@ -21,27 +21,44 @@ class Transcript:
 
 def read(output: str) -> Transcript:
     transcript = Transcript()
-    class_name, outcome, message = "", Outcome.PASSED, ""
+    class_name, now, start = "", 0.0, 0.0
+    failure: dict[str, str] | None = None
     observations: frozenset[Observation] = frozenset()
     for event, body, observed in _EVENT.findall(output):
         fields = {
             name: re.sub(r"\|(.)", lambda m: _ESCAPES.get(m[1], m[1]), text) for name, text in _FIELD.findall(body)
         }
-        if event == "testSuiteStarted":
+        if event == "clock":  # From our runner for Node, because kotlin.test gives no durations on Wasm.
+            now = _seconds(fields.get("ms"), now)
+        elif event == "testSuiteStarted":
             class_name = fields.get("name", "")
         elif event == "testStarted":
             transcript.unfinished = key_of(class_name, fields.get("name", ""))
-            outcome, message, observations = Outcome.PASSED, "", frozenset()
+            failure, observations, start = None, frozenset(), now
         elif event == "testFailed":
-            details = fields.get("details", "")
-            outcome, message = (Outcome.of_exception(details), fields.get("message") or details.partition("\n")[0])
+            failure = fields
         elif event == "testFinished" and transcript.unfinished:
-            transcript.finished.append((transcript.unfinished, Result(outcome, message, observations)))
+            seconds = _seconds(fields.get("duration"), now - start)
+            transcript.finished.append((transcript.unfinished, _result(failure, observations, seconds)))
             transcript.unfinished = None
         elif not event:
             found = _OBSERVATION.findall(observed)
             observations = frozenset(Observation(int(s), reading, a, v == "ok") for s, reading, a, v in found)
     return transcript
+
+
+def _seconds(milliseconds: str | None, otherwise: float) -> float:
+    try:
+        return float(milliseconds or "") / 1000
+    except ValueError:
+        return otherwise
+
+
+def _result(failure: dict[str, str] | None, observations: frozenset[Observation], seconds: float) -> Result:
+    if failure is None:
+        return Result(Outcome.PASSED, "", observations, seconds)
+    kind = failure.get("details", "").partition("\n")[0].partition(":")[0].strip()
+    return Result.of_exception(kind, failure.get("message", ""), observations, seconds)
 
 
 def other_output(output: str) -> str:

@@ -1,67 +1,83 @@
-"""Folders in the user's cache that are named by their inputs, and appear whole or not at all."""
+"""Folders in the user's cache that are named by their inputs, appear whole or not at all, and are remade if damaged."""
 
 import hashlib
-import shutil
+import os
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from skainet_parity.base.progress import announce
 from skainet_parity.base.resources import cache_folder
+from skainet_parity.kotlin.toolchain.seals import is_intact, seal
 
-_KEEP_BUILDS_SECONDS = 3 * 24 * 3600
+_KEEP_SECONDS = {"builds": 3 * 24 * 3600, "class-archives": 30 * 24 * 3600}
+_makers: dict[Path, threading.Lock] = {}
 
 
 def digest(*parts: str | bytes) -> str:
-    hashes = (hashlib.sha256(p if isinstance(p, bytes) else p.encode(errors="replace")).digest() for p in parts)
+    hashes = (hashlib.sha256(p if isinstance(p, bytes) else p.encode(errors="surrogatepass")).digest() for p in parts)
     return hashlib.sha256(b"".join(hashes)).hexdigest()[:24]
 
 
-def content_digest(*paths: Path) -> str:
-    """Of files, and of all that folders hold."""
-    parts: list[str | bytes] = []
-    for path in paths:
-        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-            if file.is_file():
-                parts += [file.relative_to(path).as_posix(), file.read_bytes()]
-    return digest(*parts)
+def content_digest(*files: Path) -> str:
+    return digest(*(file.read_bytes() for file in files))
 
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """A folder for one use. If the process is killed, `prune_builds` removes it later."""
+    """A folder for one use. If the process is killed, `prune` removes it later."""
     builds = cache_folder() / "builds"
     builds.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="scratch-", dir=builds, ignore_cleanup_errors=True) as folder:
         yield Path(folder)
 
 
-def cached(name: str, make: Callable[[Path], object]) -> Path:
-    """The folder `name`. If it is missing, `make` fills a draft, which then takes its place in one rename."""
+def find(name: str) -> Path | None:
+    """The folder `name`, if it is as it was made. A damaged one is thrown away."""
     place = cache_folder() / name
-    if place.is_dir():
+    if not os.path.lexists(place):
+        return None
+    if is_intact(place):
         with suppress(OSError):
-            (place / "last-used").touch()
+            os.utime(place)
         return place
-    with scratch() as parent:
-        draft = parent / "draft"
-        draft.mkdir()
-        make(draft)
-        (draft / "last-used").touch()
-        place.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.rename(place)
-        except OSError:
-            if not place.is_dir():  # Otherwise another run was quicker, with the same inputs.
-                raise
+    announce(f"{place} is damaged: making it again")
+    discard(place)
+    return None
+
+
+def cached(name: str, make: Callable[[Path], object]) -> Path:
+    """The folder `name`. If there is none, `make` fills a draft, which then takes its place in one rename."""
+    place = cache_folder() / name
+    with _makers.setdefault(place, threading.Lock()):
+        if find(name):
+            return place
+        with scratch() as parent:
+            draft = parent / "draft"
+            draft.mkdir()
+            make(draft)
+            seal(draft)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                draft.rename(place)
+            except OSError:
+                if not is_intact(place):  # Otherwise another run was quicker, with the same inputs.
+                    raise
     return place
 
 
-def prune_builds() -> None:
-    with scratch() as bin_:
-        for entry in bin_.parent.iterdir():
-            with suppress(OSError):  # Another run may prune it first.
-                stamp = entry / "last-used"
-                if time.time() - (stamp if stamp.exists() else entry).stat().st_mtime > _KEEP_BUILDS_SECONDS:
-                    shutil.rmtree(entry.rename(bin_ / entry.name))
+def discard(place: Path) -> None:
+    with scratch() as bin_, suppress(FileNotFoundError):  # Another run may be quicker.
+        place.rename(bin_ / place.name)
+
+
+def prune() -> None:
+    """Remove what lay unused."""
+    for kind, seconds in _KEEP_SECONDS.items():
+        for entry in cache_folder().glob(f"{kind}/*"):
+            with suppress(OSError):
+                if time.time() - entry.stat().st_mtime > seconds:
+                    discard(entry)

@@ -22,12 +22,14 @@ class Artifact(NamedTuple):
     version: str
     type: str = "jar"
     transitive: bool = True
+    classifier: str = ""
 
     def xml(self) -> str:
-        fields = zip(("groupId", "artifactId", "version", "type"), map(escape, self[:4]), strict=True)
+        tags = ("groupId", "artifactId", "version", "type", "classifier")
+        fields = zip(tags, map(escape, (*self[:4], self.classifier)), strict=True)
         alone = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
-        body = "".join(f"<{tag}>{value}</{tag}>" for tag, value in fields) + ("" if self.transitive else alone)
-        return f"<dependency>{body}</dependency>"
+        body = "".join(f"<{tag}>{value}</{tag}>" for tag, value in fields if value)
+        return f"<dependency>{body}{'' if self.transitive else alone}</dependency>"
 
 
 class UnresolvedError(ParityError):
@@ -35,6 +37,11 @@ class UnresolvedError(ParityError):
         super().__init__(message)
         self.absent = absent
         """Each `group:name` of which a repository said that it has no such file. An outage names none."""
+
+
+class DamagedDownloadError(ParityError):
+    def __init__(self, file: Path, cause: Exception) -> None:
+        super().__init__(f"{file}: Maven's copy is damaged ({cause}). Delete it, and Maven will fetch it again.")
 
 
 class Maven:

@@ -1,18 +1,20 @@
-"""Finds Java, Maven and Node, and installs one from conda-forge into the cache if it is missing or too old."""
+"""Finds Java, Maven and Node, and installs one into the cache if it is missing or too old."""
 
 import os
 import re
-import shutil
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from skainet_parity.base.errors import ParityError
-from skainet_parity.base.progress import announce
-from skainet_parity.base.resources import cache_folder
-from skainet_parity.kotlin.toolchain.processes import Processes
+from skainet_parity.kotlin.toolchain import conda
+from skainet_parity.kotlin.toolchain.cache import scratch
+from skainet_parity.kotlin.toolchain.processes import CannotStartError, Processes
 
 _CONDA_FOLDERS = ("bin", "Library/bin", "Library/lib/jvm/bin", "")
+_MACOS_PLACEHOLDER = "Unable to locate a Java Runtime"  # What /usr/bin/java says where no Java is installed.
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class Need:
     home_variable: str = ""
 
 
-JAVA = Need("java", (17,), "openjdk 25.*", ("-XshowSettings:properties", "-version"), r'version "([\d.]+)', "JAVA_HOME")
+_JAVA_OPTIONS = ("-Dsun.stderr.encoding=UTF-8", "-Dstderr.encoding=UTF-8", "-XshowSettings:properties", "-version")
+JAVA = Need("java", (17,), "openjdk 25.*", _JAVA_OPTIONS, r'version "([\d.]+)', "JAVA_HOME")
 JAVA_FOR_RELEASES = replace(JAVA, oldest=(21,))
 MAVEN = Need("mvn", (3, 6, 3), "maven 3.9.*", ("--batch-mode", "--version"), r"Apache Maven ([\d.]+)")
 NODE = Need("node", (20,), "nodejs >=24.4,<25", ("--version",), r"v([\d.]+)")
@@ -41,88 +44,62 @@ class Program:
 
 
 def provide(need: Need, processes: Processes, environment: Mapping[str, str] | None = None) -> Program:
+    """The user's own if it will do. One that cannot start is an error: another would most likely fail alike."""
     home = os.environ.get(need.home_variable)
-    for search_path in [*([str(Path(home, "bin"))] if home else []), None]:
-        if program := _usable(need, search_path, processes, environment):
+    own = [launcher(need.command, [Path(home, "bin")] if home else []), launcher(need.command, os.get_exec_path())]
+    reason = f"Found no {need.command} {'.'.join(map(str, need.oldest))} or newer"
+    failures = []
+    for path in filter(None, dict.fromkeys(own)):
+        try:
+            program = _started(path, need, processes, environment)
+        except CannotStartError as failure:
+            if _MACOS_PLACEHOLDER not in str(failure):
+                failures.append(failure)
+            continue
+        if tuple(map(int, re.findall(r"\d+", program.version))) >= need.oldest:
             return program
-    prefix = _installed(need, processes)
-    if program := _usable(need, _search_path(prefix), processes, environment):
-        return program
-    raise ParityError(f"{prefix}: the {need.command} installed here does not run. Delete this folder and try again.")
-
-
-def _usable(
-    need: Need, search_path: str | None, processes: Processes, environment: Mapping[str, str] | None
-) -> Program | None:
-    if not (path := shutil.which(need.command, path=search_path)):
-        return None
+        reason += f" ({path} is {program.version})"
+    if failures and not conda.prefix_of([need.package]).exists():
+        raise failures[0]
+    finish = partial(_share_system_trust, processes) if need.command == JAVA.command else None
+    prefix = conda.install([need.package], reason, finish)
     try:
-        status, output = processes.run([path, *need.version_options], env=environment)
-    except OSError:
-        return None
+        return _started(_installed_launcher(need, prefix), need, processes, environment)
+    except CannotStartError as failure:
+        raise (failures or [failure])[0] from None
+
+
+def launcher(command: str, folders: Iterable[str | Path]) -> Path | None:
+    """Unlike `shutil.which`, it never takes the shell script that lies beside a Windows launcher."""
+    suffixes = (".exe", ".cmd", ".bat") if sys.platform == "win32" else ("",)
+    paths = (Path(folder, command + suffix).absolute() for folder in folders if folder for suffix in suffixes)
+    # os.path.isfile, because Path.is_file raises for a folder that we may not enter.
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)  # noqa: PTH113
+
+
+def _installed_launcher(need: Need, prefix: Path) -> Path:
+    if path := launcher(need.command, [prefix / folder for folder in _CONDA_FOLDERS]):
+        return path
+    raise ParityError(f"{prefix}: holds no {need.command} that may be run. Does this file system forbid programs?")
+
+
+def _started(path: Path, need: Need, processes: Processes, environment: Mapping[str, str] | None) -> Program:
+    with scratch() as folder:  # A JVM that fails leaves a crash report in its working folder.
+        status, output = processes.run([path, *need.version_options], env=environment, cwd=folder)
     found = re.search(need.version_pattern, output)
-    if status or not found or tuple(map(int, re.findall(r"\d+", found[1]))) < need.oldest:
-        return None
-    return Program(Path(path).absolute(), found[1], output)
+    if status or not found:
+        raise CannotStartError(path, f"{output.strip()}\nAsked for its version, it ended with status {status}.")
+    return Program(path, found[1], output)
 
 
-def _search_path(prefix: Path) -> str:
-    return os.pathsep.join(str(prefix / folder) for folder in _CONDA_FOLDERS)
-
-
-def _installed(need: Need, processes: Processes) -> Path:
-    """A conda prefix cannot be renamed, so it is made in place, under a lock, and marked when whole."""
-    prefix = cache_folder() / "programs" / re.sub(r"\W+", "-", need.package).strip("-")
-    whole = prefix / "installed"
-    if whole.exists():
-        return prefix
-    from filelock import FileLock
-
-    prefix.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(prefix.with_suffix(".lock")):
-        if not whole.exists():
-            wanted = f"{need.command} {'.'.join(map(str, need.oldest))} or newer"
-            announce(f"Found no {wanted}: installing {need.package} from conda-forge into {prefix}")
-            shutil.rmtree(prefix, ignore_errors=True)
-            try:
-                _install(need.package, prefix)
-            except Exception as error:  # py-rattler's errors share no base class.
-                raise ParityError(
-                    f"Could not install {need.package}: {error}\nPut {wanted} on PATH, or go online."
-                ) from None
-            if need.command == JAVA.command:
-                _share_system_trust(prefix, processes)
-            whole.touch()
-    return prefix
-
-
-def _share_system_trust(prefix: Path, processes: Processes) -> None:
+def _share_system_trust(processes: Processes, prefix: Path) -> None:
     """conda-forge's JDK knows only public authorities, so Maven would fail behind a company's proxy or mirror."""
     import ssl
 
     authorities = ssl.create_default_context().get_ca_certs(binary_form=True)
     bundle = prefix / "system-authorities.pem"
     bundle.write_text("".join(map(ssl.DER_cert_to_PEM_cert, authorities)), encoding="ascii")
-    java = shutil.which(JAVA.command, path=_search_path(prefix)) or JAVA.command
-    status, log = processes.run([java, Path(__file__).with_name("helpers") / "TrustStore.java", bundle])
+    java = _installed_launcher(JAVA, prefix)
+    status, log = processes.run([java, Path(__file__).with_name("helpers") / "TrustStore.java", bundle], cwd=prefix)
     if status:
-        raise ParityError(f"{prefix}: the Java installed here does not run:\n{log}")
-
-
-def _install(package: str, prefix: Path) -> None:
-    import asyncio
-    import sys
-
-    import rattler
-
-    async def install() -> None:
-        downloads = cache_folder() / "conda"
-        records = await rattler.solve(
-            ["conda-forge"],
-            [package],
-            gateway=rattler.Gateway(cache_dir=downloads),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, cache_dir=downloads, show_progress=sys.stderr.isatty())
-
-    asyncio.run(install())
+        raise CannotStartError(java, log)
