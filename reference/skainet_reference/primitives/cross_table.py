@@ -6,19 +6,11 @@ from itertools import islice
 
 import numpy as np
 
-from skainet_reference.primitives.cutting import (
-    BLOCK_ROWS,
-    BLOCK_VALUES,
-    Array,
-    Block,
-    blocks,
-    in_threads,
-    usable_cores,
-)
+from skainet_reference.primitives.cutting import BLOCK_ROWS, Array, Block, blocks, in_threads, usable_cores
 from skainet_reference.primitives.extremes import largest
 
 ENOUGH_PAIRS = 16_384  # Fewer wait to be counted together, which spares NumPy calls.
-WORK_A_THREAD = 1 << 21  # In values read. For less, starting a thread costs more than it saves.
+_WORK_A_THREAD = 1 << 21  # In values read. For less, starting a thread costs more than it saves.
 _WORK_A_ROW = 16
 
 
@@ -46,16 +38,18 @@ class CrossTable:
 
         As in that line, nothing is added if `pairs_in` raises.
         """
-        values = math.prod(shape)
-        rows = values // shape[-1]
-        if rows <= BLOCK_ROWS and values <= BLOCK_VALUES:
+        rows, width = math.prod(shape[:-1]), shape[-1]
+        threads_worth = rows * (width + _WORK_A_ROW) // _WORK_A_THREAD
+        if rows <= BLOCK_ROWS and threads_worth < 2:
             self.add(*pairs_in((...,)))
             return
-        threads = max(1, min(usable_cores(), (values + _WORK_A_ROW * rows) // WORK_A_THREAD))
+        threads = max(1, min(usable_cores(), threads_worth, rows))
+        equal_blocks = threads * math.ceil(rows / (threads * BLOCK_ROWS))
+        block_values = math.ceil(rows / equal_blocks) * width
 
         def count_share(thread: int) -> CrossTable:
             share = CrossTable()
-            for block in islice(blocks(shape), thread, None, threads):
+            for block in islice(blocks(shape, block_values), thread, None, threads):
                 share.add(*pairs_in(block))
             return share
 

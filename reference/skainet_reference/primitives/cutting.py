@@ -15,11 +15,10 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 BLOCK_ROWS = 1 << 15
-BLOCK_VALUES = 1 << 21
 MOST_THREADS = 4  # The work is bound by memory, and each thread has scratch memory of its own.
 
 
-def blocks(shape: tuple[int, ...], most_values: int = BLOCK_VALUES) -> Iterator[Block]:
+def blocks(shape: tuple[int, ...], most_values: int = 1 << 21) -> Iterator[Block]:
     """`np.concatenate([a[block].ravel() for block in blocks(a.shape)])` is `a.ravel()`.
 
     A block is a view of whole rows, the last axis being the row. It has one row, or at most `most_values` values.
