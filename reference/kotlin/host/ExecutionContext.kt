@@ -42,11 +42,6 @@ public interface ExecutionContext {
     public fun <T : DType, V> ones(shape: Shape, dtype: KClass<T>): Tensor<T, V> = full(shape, dtype, 1)
 }
 
-/** Stands in for the context of SKaiNET's CPU backend. */
-public class DirectCpuExecutionContext(override val phase: Phase = Phase.EVAL) : ExecutionContext {
-    override val ops: TensorOps = TensorOps(computes = true)
-}
-
 /** Stands in for the context of `skainet-lang-core`, which has no backend. */
 public class DefaultDataExecutionContext(override val phase: Phase = Phase.EVAL) : ExecutionContext {
     override val ops: TensorOps = TensorOps(computes = false)

@@ -13,7 +13,7 @@ import sk.ainet.lang.types.DType
  *
  * @param computes without a backend, SKaiNET's operations give zeros of the right shape.
  */
-public class TensorOps internal constructor(private val computes: Boolean) {
+public class TensorOps(private val computes: Boolean) {
     /** One size may be -1, for all that is left. */
     public fun <T : DType, V> reshape(tensor: Tensor<T, V>, newShape: Shape): Tensor<T, V> {
         val sizes = newShape.dimensions.copyOf()
