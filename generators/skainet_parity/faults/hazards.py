@@ -1,14 +1,18 @@
 """Faults that accept hazardous input and give a number for it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from skainet_parity.faults.model import Call, Fault, ModelMetric, fault, finite, rows
-from skainet_parity.fixtures.model import Update
+from skainet_parity.base.metrics import Reading
+from skainet_parity.faults.fault import Fault, fault, finite, rows
+from skainet_parity.faults.model import Call, ModelAccumulator, Totals, check_settings
+from skainet_parity.fixtures.model import Tensor
 from skainet_reference import RefusedError
-from skainet_reference.classes import align, target_classes
-from skainet_reference.kernels import Array, without_nan
+from skainet_reference.classes import align, target_classes, without_nan
+from skainet_reference.counting import count
+from skainet_reference.primitives import Array
 
 
 def _unchecked(rule: str, name: str, summary: str, when: Callable[[Call], bool] = lambda call: True) -> Fault:
@@ -59,12 +63,20 @@ def _after_first_sample(call: Call) -> Array:
     return np.arange(len(rows(call.scores))).reshape(*call.scores.shape[:-1], 1) > 0
 
 
-class _LiteralStaysDouble(ModelMetric):
-    def call(self, batch: Update) -> Call:
-        call = super().call(batch)
-        if not self.case.threshold_literal or call.scores.dtype.kind != "f":
-            return call
-        return call._replace(scores=call.scores.astype(float), threshold=float(str(np.float32(call.threshold))))
+def _nan_never_checked(call: Call) -> Call:
+    return call._replace(scores=finite(call.scores), targets=finite(call.targets) if call.soft else call.targets)
+
+
+def _any_threshold(reading: Reading, beta: float, threshold: float | None) -> None:
+    check_settings(reading, beta, None)
+
+
+class _LiteralStaysDouble(ModelAccumulator):
+    def count(self, predictions: Tensor, targets: Tensor) -> Totals:
+        if not self.case.threshold_literal or predictions.dtype == "int32":
+            return super().count(predictions, targets)
+        literal = float(str(np.float32(self.threshold)))
+        return count(*self.steps.labels(Call(predictions.array.astype(float), targets.array, self.dim, literal)))
 
 
 FAULTS = [
@@ -80,7 +92,19 @@ FAULTS = [
         "one or two flat scores with float targets are accepted",
         lambda c: c.scores.size <= 2,
     ),
+    _unchecked(
+        "flat-scores",
+        "flat-scores-accepted-without-threshold",
+        "without a threshold, flat float targets may hold 1 more than once",
+        lambda c: c.threshold is None,
+    ),
     _unchecked("no-columns", "no-columns-accepted", "a class axis of size 0 is accepted"),
+    _unchecked(
+        "no-columns",
+        "no-columns-accepted-unless-read",
+        "a class axis of size 0 is accepted, unless a threshold reads a score from it",
+        lambda c: c.threshold is None or not c.targets.size,
+    ),
     _unchecked(
         "no-columns",
         "no-columns-accepted-with-threshold",
@@ -98,6 +122,12 @@ FAULTS = [
         "targets are narrowed to 16 bits before the check",
         lambda t, classes: t % 2**16 < classes,
     ),
+    _targets_let_through("255-ignored", "the target 255 is taken for an ignore label", lambda t, classes: t == 255),
+    _targets_let_through(
+        "range-unchecked-in-long-batches",
+        "from 100,000 samples on, any index target is accepted",
+        lambda t, classes: t == t,
+    ).large(lambda batch: batch.samples >= 100_000),
     _nan_unseen("skipped", "NaN scores are skipped", lambda c: True),
     _nan_unseen("checked-in-first-column-only", "only column 0 is checked for NaN", lambda c: _columns(c) > 0),
     _nan_unseen("unchecked-in-first-column", "column 0 is not checked for NaN", lambda c: _columns(c) == 0),
@@ -113,10 +143,27 @@ FAULTS = [
         "NaN in soft targets is skipped",
         aligned=lambda c: c._replace(targets=finite(c.targets)) if c.soft else c,
     ),
+    fault("nan-threshold-accepted", "nan", "a NaN threshold is accepted", check_settings=_any_threshold),
     fault(
-        "threshold-literal-stays-double",
-        "threshold-literal",
-        "a threshold literal stays a double, as on Kotlin/JS",
-        _LiteralStaysDouble,
+        "nan-never-checked",
+        "nan",
+        "nothing is checked for NaN",
+        aligned=_nan_never_checked,
+        check_settings=_any_threshold,
+    ),
+    _nan_unseen(
+        "unchecked-in-long-batches", "from 100,000 samples on, scores are not checked for NaN", lambda c: True
+    ).large(lambda batch: batch.samples >= 100_000),
+    _nan_unseen(
+        "unchecked-in-wide-rows", "only the first 4,096 columns are checked for NaN", lambda c: _columns(c) >= 4096
+    ).large(lambda batch: batch.columns > 4096),
+    replace(
+        fault(
+            "threshold-literal-stays-double",
+            "threshold-literal",
+            "a threshold literal stays a double, as on Kotlin/JS",
+            _LiteralStaysDouble,
+        ),
+        targets=("js",),
     ),
 ]

@@ -1,22 +1,24 @@
 """A port as a chain of steps. Each defaults to the reference's own function, and a fault replaces one."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from skainet_parity.base.contract import READINGS, Reading
-from skainet_parity.fixtures.model import Case, Update
-from skainet_parity.oracles.reference import METRICS, averaging_of
-from skainet_reference import Averaging, ClassCounts, RefusedError, reduce
+from skainet_parity.base.metrics import Reading
+from skainet_parity.fixtures.model import Case, Tensor
+from skainet_parity.oracles.reference import averaging_of, formula_of, metric_for
+from skainet_reference import Averaging, ClassCounts, Metric, RefusedError, reduce
 from skainet_reference.averaging import Formula
 from skainet_reference.classes import align, predicted_classes, target_classes
-from skainet_reference.kernels import Array
-from skainet_reference.tally import Tally
+from skainet_reference.counting import count
+from skainet_reference.primitives import Array
 
-Counts = dict[int, ClassCounts]
+Totals = dict[int, ClassCounts]
+UNSEEN = ClassCounts(0, 0, 0)
 
 
 class Call(NamedTuple):
@@ -27,142 +29,157 @@ class Call(NamedTuple):
     dim: int
     threshold: float | None
 
-    @staticmethod
-    def of(batch: Update, dim: int, threshold: float | None) -> "Call":
-        return Call(batch.predictions.array, batch.targets.array, dim, threshold)
-
     @property
     def soft(self) -> bool:
         return bool(self.targets.dtype.kind == "f")
 
 
-def tally(predicted: Array, targets: Array) -> Counts:
-    counter = Tally()
-    counter.add(predicted, targets)
-    return counter.counts()
+class Layout(NamedTuple):
+    """What a port looks at to choose a path. It is known without expanding the tensors."""
+
+    samples: int
+    columns: int
+    rank: int
+    strided: bool
+    """The class axis is not the last."""
+    half: bool
+    soft: bool
+    thresholded: bool
+
+    @staticmethod
+    def of(predictions: Tensor, targets: Tensor, dim: int, threshold: float | None) -> "Layout":
+        sizes = list(predictions.shape)
+        rank = len(sizes)
+        columns = sizes.pop(dim) if -rank <= dim < rank else 0
+        return Layout(
+            math.prod(sizes),
+            columns,
+            rank,
+            strided=dim not in (-1, rank - 1),
+            half=predictions.dtype == "fp16",
+            soft=targets.dtype != "int32",
+            thresholded=threshold is not None and columns <= 2,
+        )
 
 
-def add(total: Counts, batch: Counts, times: int) -> Counts:
+def add(total: Totals, batch: Totals, times: int) -> Totals:
     summed = dict(total)
     for label, (tp, fp, fn) in batch.items():
-        before = total.get(label, (0, 0, 0))
-        summed[label] = ClassCounts(before[0] + times * tp, before[1] + times * fp, before[2] + times * fn)
+        before = total.get(label, UNSEEN)
+        summed[label] = ClassCounts(before.tp + times * tp, before.fp + times * fp, before.fn + times * fn)
     return summed
+
+
+@cache
+def check_settings(reading: Reading, beta: float, threshold: float | None) -> None:
+    metric_for(reading, beta, threshold=threshold)
 
 
 @dataclass(frozen=True)
 class Steps:
     """In the order in which they run. After `align`, the class axis is last."""
 
+    check_settings: Callable[[Reading, float, float | None], None] = check_settings
+    when: Callable[[Layout], bool] = lambda layout: True
+    """Any other batch is counted soundly."""
     call: Callable[[Call], Call] = lambda call: call
     align: Callable[[Array, Array, int, float | None], tuple[Array, Array]] = align
     aligned: Callable[[Call], Call] = lambda call: call
     predicted: Callable[[Array, float | None], Array] = predicted_classes
     targets: Callable[[Array, int], Array] = target_classes
-    tally: Callable[[Array, Array], Counts] = tally
-    add: Callable[[Counts, Counts, int], Counts] = add
-    formula: Formula | None = None
-    reduce: Callable[[Counts, Averaging, Formula], float] = reduce
+    count: Callable[[Array, Array], Totals] = count
+    add: Callable[[Totals, Totals, int], Totals] = add
+    formula: Callable[[str, float], Formula] = formula_of
+    reduce: Callable[[Totals, Averaging, Formula], float] = reduce
     result: Callable[[float], float] = lambda value: value
 
     @cached_property
     def counts_soundly(self) -> bool:
-        return all(getattr(self, step) is getattr(SOUND, step) for step in _COUNTING_STEPS)
+        return all(getattr(self, step) is getattr(SOUND, step) for step in COUNTING_STEPS)
 
     def labels(self, call: Call) -> tuple[Array, Array]:
+        """Each sample's predicted class and target class."""
         call = self.call(call)
         call = self.aligned(Call(*self.align(*call), -1, call.threshold))
-        return self.predicted(call.scores, call.threshold), self.targets(call.targets, call.scores.shape[-1])
+        predicted = self.predicted(call.scores, call.threshold)
+        return _indices(predicted), _indices(self.targets(call.targets, call.scores.shape[-1]))
 
 
 SOUND = Steps()
-_LABELLING_STEPS = ("call", "align", "aligned", "predicted", "targets")
-_COUNTING_STEPS = (*_LABELLING_STEPS, "tally")
+COUNTING_STEPS = ("when", "call", "align", "aligned", "predicted", "targets", "count")
 
 
-class ModelMetric:
-    """A metric made of `Steps`. Faults in how state is kept are subclasses."""
+class Counted:
+    """Batches' counts, kept because all readings of a case count the same batches. None stands for a refusal."""
 
-    def __init__(self, case: Case, reading: Reading, steps: Steps, memo: dict[object, Any]) -> None:
-        self.case = case
+    def __init__(self, steps: Steps = SOUND, sound: "Counted | None" = None) -> None:
+        self._steps, self._sound = steps, sound
+        self._known: dict[object, Totals | None] = {}
+
+    def of(self, predictions: Tensor, targets: Tensor, dim: int, threshold: float | None) -> Totals | None:
+        key = id(predictions), id(targets), dim, threshold
+        if key not in self._known:
+            self._known[key] = self._count(predictions, targets, dim, threshold)
+        return self._known[key]
+
+    def _count(self, predictions: Tensor, targets: Tensor, dim: int, threshold: float | None) -> Totals | None:
+        if self._sound and not self._steps.when(Layout.of(predictions, targets, dim, threshold)):
+            return self._sound.of(predictions, targets, dim, threshold)
+        try:
+            return self._steps.count(*self._steps.labels(Call(predictions.array, targets.array, dim, threshold)))
+        except RefusedError:
+            return None
+
+
+class ModelAccumulator:
+    """Stands in for the reference's accumulator. Faults in how counts are kept are subclasses."""
+
+    times = 1
+    """How many equal calls the next update stands for."""
+    resets = 0
+
+    def __init__(self, case: Case, steps: Steps, counted: Counted) -> None:
+        self.case, self.steps, self._counted = case, steps, counted
         self.dim, self.threshold = case.dim, case.threshold32
-        self.averaging = averaging_of(reading)
-        self.formula = steps.formula or METRICS[reading.metric].formula
-        self.steps = steps
-        self.counts: Counts = {}
-        self._memo = memo  # The ten readings of a case count the same batches.
+        self.totals: Totals = {}
 
-    def call(self, batch: Update) -> Call:
-        return Call.of(batch, self.dim, self.threshold)
+    def count(self, predictions: Tensor, targets: Tensor) -> Totals:
+        batch = self._counted.of(predictions, targets, self.dim, self.threshold)
+        return refuse() if batch is None else batch
 
-    def count(self, batch: Update) -> Counts:
-        key = type(self).call, id(batch), self.dim, self.threshold
-        if key not in self._memo:
-            try:
-                self._memo[key] = self.steps.tally(*self.steps.labels(self.call(batch)))
-            except RefusedError as refusal:
-                self._memo[key] = refusal.args
-        counted: Counts | tuple[str, str] = self._memo[key]
-        if isinstance(counted, tuple):
-            raise RefusedError(*counted)
-        return counted
+    def update(self, predictions: Tensor, targets: Tensor) -> None:
+        self.totals = self.steps.add(self.totals, self.count(predictions, targets), self.times)
 
-    def update(self, batch: Update) -> None:
-        self.counts = self.steps.add(self.counts, self.count(batch), 1 if batch.for_batch else batch.repeat)
-
-    def value(self, counts: Counts) -> float:
-        return self.steps.result(self.steps.reduce(counts, self.averaging, self.formula))
-
-    def compute(self) -> float:
-        return self.value(self.counts)
+    def counts(self) -> Totals:
+        return self.totals
 
     def reset(self) -> None:
-        self.counts = {}
-
-    def compute_for_batch(self, batch: Update) -> float:
-        self.reset()
-        self.update(batch)
-        return self.compute()
+        self.totals = {}
 
 
-@dataclass(frozen=True)
-class Fault:
-    name: str
-    rule: str
-    summary: str
-    """Completes "behaves like: ..."."""
-    steps: Steps = SOUND
-    metric: type[ModelMetric] = ModelMetric
-    readings: tuple[Reading, ...] = READINGS
-    needs_size: bool = False
-    """No input that is small enough to read can show it."""
+class ModelMetric(Metric):
+    """The reference's Metric on a modelled accumulator. Faults in compute and computeForBatch are subclasses."""
 
-    @cached_property
-    def only_changes_labels(self) -> bool:
-        mended = replace(self.steps, **{step: getattr(SOUND, step) for step in _LABELLING_STEPS})
-        return self.metric is ModelMetric and mended == SOUND
+    accumulator: ModelAccumulator  # type: ignore[assignment]
 
-    def only(self, *words: str) -> "Fault":
-        """The same fault in just the metrics or averagings named."""
-        return replace(self, readings=tuple(reading for reading in READINGS if set(words) & set(reading)))
+    def __init__(self, reading: Reading, accumulator: ModelAccumulator) -> None:
+        accumulator.steps.check_settings(reading, accumulator.case.beta, accumulator.threshold)
+        self.accumulator, self.reading = accumulator, reading
 
-    def large(self) -> "Fault":
-        return replace(self, needs_size=True)
+    def formula(self, tp: int, fp: int, fn: int) -> float:
+        return self.accumulator.steps.formula(self.reading.metric, self.accumulator.case.beta)(tp, fp, fn)
+
+    def value(self, counts: Totals) -> float:
+        steps = self.accumulator.steps
+        return steps.result(steps.reduce(counts, averaging_of(self.reading), self.formula))
+
+    def compute(self) -> float:
+        return self.value(self.accumulator.counts())
 
 
-def fault(name: str, rule: str, summary: str, metric: type[ModelMetric] = ModelMetric, **steps: Any) -> Fault:
-    return Fault(name, rule, summary, Steps(**steps) if steps else SOUND, metric)
+def _indices(classes: Array) -> Array:
+    return classes.astype(np.int64, copy=False).ravel()
 
 
 def refuse() -> Any:
     raise RefusedError("fault", "The modelled port refuses this")
-
-
-def rows(values: Array) -> Array:
-    """One sample a row."""
-    return values.reshape(-1, values.shape[-1])
-
-
-def finite(values: Array) -> Array:
-    """A NaN that a fault's own arithmetic makes loses every comparison; it is not refused."""
-    return np.where(np.isnan(values), -np.inf, values)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.progress import tracked
 from skainet_parity.base.text import counted, listed, printable
-from skainet_parity.faults.catalogue import FAULTS, Trial
-from skainet_parity.faults.model import Fault
+from skainet_parity.faults.catalogue import FAULTS
+from skainet_parity.faults.fault import Fault
+from skainet_parity.faults.trial import LARGE_VOLUME, Trial
 from skainet_parity.fixtures.model import Case
 from skainet_parity.oracles.check import against_reference
 
@@ -22,15 +23,18 @@ class Catch:
 
     @property
     def is_firm(self) -> bool:
-        """Caught twice, and once by a case that is small enough to read, where there can be one."""
-        return len(self.cases) >= 2 and (self.fault.needs_size or self.cases[0].size <= READABLE_SIZE)
+        """Caught twice, and once by a case that is small enough to read. For a fault that needs size, once will do."""
+        if self.fault.needs_size:
+            return bool(self.cases)
+        return len(self.cases) >= 2 and self.cases[0].volume <= READABLE_SIZE
 
 
 def catches(cases: Sequence[Case], faults: Sequence[Fault] = FAULTS) -> list[Catch]:
+    """A large case is tried only on the faults that no smaller one has caught."""
     found = [Catch(fault, []) for fault in faults]
-    for case in tracked(sorted(cases, key=lambda case: case.size), "Trying faults"):
+    for case in tracked(sorted(cases, key=lambda case: (case.volume, case.work)), "Trying faults"):
         trial = Trial(case)
-        for catch in found:
+        for catch in [catch for catch in found if not catch.cases] if trial.is_large else found:
             if trial.catches(catch.fault):
                 catch.cases.append(case)
     return found
@@ -50,10 +54,13 @@ def summary(found: Sequence[Catch], every_case: bool) -> list[str]:
         by = f"caught by {counted(len(ids), 'case')}: {listed(ids, len(ids) if every_case else 3)}"
         lines += [f"{'' if ids else 'SURVIVED '}{catch.fault.name} [{catch.fault.rule}]: {catch.fault.summary}"]
         lines += [f"    {by}"] if ids else []
-    caught, firm = sum(bool(catch.cases) for catch in found), sum(catch.is_firm for catch in found)
+    caught = sum(bool(catch.cases) for catch in found)
+    small = [catch for catch in found if not catch.fault.needs_size]
     return [
         *lines,
         "",
         f"Caught {caught} of {len(found)} faults; {len(found) - caught} survived.",
-        f"{firm} are caught by two cases or more, one of at most {READABLE_SIZE} numbers unless the fault needs size.",
+        f"Of the {len(small)} that need no size, {sum(catch.is_firm for catch in small)} are caught by two cases "
+        f"or more, one of at most {READABLE_SIZE} numbers.",
+        f"A case of over {LARGE_VOLUME:,} numbers was tried only on faults that no smaller case caught.",
     ]

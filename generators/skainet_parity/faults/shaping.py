@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from skainet_parity.faults.model import Call, Fault, fault, refuse
-from skainet_reference.kernels import Array
+from skainet_parity.base.metrics import METRICS
+from skainet_parity.faults.fault import Fault, fault
+from skainet_parity.faults.model import Call, refuse
+from skainet_reference.primitives import Array
 
 Shape = tuple[int, ...]
 
@@ -92,7 +94,7 @@ FAULTS = [
     _dim_as("minus-rank-refused", "dim = -rank is refused", lambda dim, rank: rank if dim == -rank else dim),
     *(
         _dim_as(f"lost-in-{metric}", f"{metric} does not pass its dim on", lambda dim, rank: -1).only(metric)
-        for metric in ("precision", "recall", "f1", "accuracy")
+        for metric in METRICS
     ),
     fault(
         "class-stride-is-one",
@@ -133,6 +135,12 @@ FAULTS = [
         "dim",
         "scores of rank 4 and more are refused",
         call=lambda c: refuse() if c.scores.ndim > 3 else c,
+    ),
+    fault(
+        "rank6-refused",
+        "dim",
+        "scores of rank 6 and more are refused",
+        call=lambda c: refuse() if c.scores.ndim > 5 else c,
     ),
     fault("batch-of-one-squeezed", "dim", "a batch of one loses its axis", call=_squeezed),
     _accepts(
