@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.progress import announce
+from skainet_parity.base.resources import cache_folder
 from skainet_parity.kotlin.toolchain import conda
 from skainet_parity.kotlin.toolchain.cache import cached, digest
 from skainet_parity.kotlin.toolchain.maven import Artifact, DamagedDownloadError, Maven
@@ -48,14 +49,16 @@ def this_machine() -> Machine:
 def provide(compiler: Artifact, maven: Callable[[], Maven]) -> Path:
     """The compiler's home folder, which Gradle takes as `kotlin.native.home` too."""
     machine = this_machine()
+    if "," in str(cache_folder().resolve()):
+        raise ParityError(f"{cache_folder()}: Kotlin/Native takes no comma in a path. Set SKAINET_PARITY_CACHE.")
     artifact = compiler._replace(type=machine.archive_type, classifier=machine.classifier)
     settings = ""
     if sys.platform == "linux":
-        settings = _settings(conda.install(_LLVM, "Kotlin/Native needs LLVM (@LLVM@)"))
+        settings = _settings(conda.install(_LLVM, "Kotlin/Native needs LLVM (240 MB, 1.1 GB on disk)"))
 
     def unpack_into(draft: Path) -> None:
         more = "" if settings else "; the compiler then downloads its own LLVM into ~/.konan, about 1 GB more"
-        announce(f"Fetching Kotlin/Native {artifact.version} through Maven (220 MB, @KN@ MB on disk{more})")
+        announce(f"Fetching Kotlin/Native {artifact.version} through Maven (about 220 MB{more})")
         (archive,) = maven().files([artifact])
         try:
             _unpack(archive, draft, machine)
@@ -70,7 +73,7 @@ def provide(compiler: Artifact, maven: Callable[[], Maven]) -> Path:
 
 def _unpack(archive: Path, folder: Path, machine: Machine) -> None:
     def is_wanted(name: str) -> bool:
-        """Two thirds of the archive serve other machines."""
+        """Most of the archive serves other machines."""
         parts = PurePosixPath(name).parts[1:4]
         is_for_one = len(parts) == 3 and parts[:2] in (("klib", "platform"), ("konan", "targets"))
         return not is_for_one or parts[2] == machine.konan_target
