@@ -1,73 +1,122 @@
 """Renders planned tests, and the support code that they call, as Kotlin files."""
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path, PurePosixPath
 
 import jinja2
 
 from skainet_parity.base.files import mark_for
+from skainet_parity.base.metrics import AVERAGINGS, DEFAULT_BETA, METRICS
+from skainet_parity.base.text import printable
 from skainet_parity.fixtures.known_failures import KnownFailures
-from skainet_parity.fixtures.model import Case
-from skainet_parity.kotlin.emit import literals
-from skainet_parity.kotlin.emit.plan import LITERALS_PER_CASE, Kind, KotlinTest
-from skainet_parity.oracles.reference import classes_at_expects
-from skainet_parity.oracles.replay import readings_of
+from skainet_parity.fixtures.model import _LIGHT_WORK as LIGHT_WORK
+from skainet_parity.kotlin.api import EVERYTHING, Names
+from skainet_parity.kotlin.emit import literals, roll_call
+from skainet_parity.kotlin.emit.functions import Function, formula, guard
+from skainet_parity.kotlin.emit.plan import Kind, KotlinTest
+from skainet_parity.kotlin.emit.ways import readings_in, reduce_readings, ways_in
 
 Sources = dict[PurePosixPath, str]
 
 _SUPPORT = {
-    Kind.API: ["ParityVerdict", "ParityPacking", "ParityTensors", "ParityProbes", "ParityCase"],
-    Kind.ACCUMULATOR: ["ParityVerdict", "ParityPacking", "ParityTensors", "ParityCounts", "ParityAccumulatorCase"],
-    Kind.REDUCE: ["ParityVerdict", "ParityPacking", "ParityCounts", "ParityReduceCase"],
+    Kind.API: ["ParityCase", "ParityWays", "ParityExpectations", "ParitySteps", "ParityInputs"],
+    Kind.ACCUMULATOR: ["ParityAccumulatorCase", "ParitySteps", "ParityInputs"],
+    Kind.REDUCE: ["ParityReduceCase", "ParityExpectations"],
 }
-_HEAVY_WORK = 4_000  # Past this, a case runs once per asserted value, not once per way to make the metric.
+_OPTIONAL_SUPPORT = {"counts": "ParityCounts", "known": "ParityKnownFailure"}
+_FUZZ_USES = {"views", "text", "skips", "settings"}
+_LICENCE = ["SPDX-FileCopyrightText: The skainet-parity contributors", "SPDX-License-Identifier: MIT"]
+_IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
 
 
-def render(tests: Sequence[KotlinTest], ignored: KnownFailures | None = None, trace: bool = False) -> Sources:
-    """The files by their path under a source root. With `trace`, each test prints what it saw."""
-    classes: dict[tuple[Kind, str], list[KotlinTest]] = defaultdict(list)
-    for test in tests:
-        classes[test.kind, test.class_name].append(test)
-    sources = support({kind for kind, _ in classes}, trace)
-    for (kind, name), members in classes.items():
-        sources |= _file("tests", kind, name, tests=members, ignored=ignored or {})
+def render(
+    tests: Sequence[KotlinTest],
+    names: Names = EVERYTHING,
+    known: KnownFailures | None = None,
+    trace: bool = False,
+    command: str = "",
+) -> Sources:
+    """The files by their path under a source root. `trace` is for `verify`: each test then prints what it saw."""
+    sources: Sources = {}
+    for name in dict.fromkeys(test.kind.package for test in tests):
+        own = [test for test in tests if test.kind.package == name]
+        sources |= _Package({test.kind for test in own}, names, trace, command).files(own, known or {})
     return dict(sorted(sources.items()))
 
 
-def support(kinds: Collection[Kind], trace: bool = False) -> Sources:
-    sources: Sources = {}
-    for kind in kinds:
-        for name in _SUPPORT[kind]:
-            sources |= _file(name, kind, name, trace=trace)
-    return sources
+def is_jvm_only(path: PurePosixPath) -> bool:
+    """Of a rendered file. The others are common code, which does not depend on it."""
+    return path.stem == "ParityFastForward" or "_Width" in path.stem
 
 
-def fuzz_driver(target: str) -> Sources:
+def fuzz_driver(target: str, names: Names = EVERYTHING) -> Sources:
     """A test that reads cases from standard input, one a line."""
-    return support([Kind.API]) | _file("ParityFuzzTest", Kind.API, "ParityFuzzTest", target=target)
+    package = _Package({Kind.API}, names, trace=False, command="")
+    return package.support(_FUZZ_USES) | package.file("ParityFuzzTest", target=target)
 
 
-def _file(template: str, kind: Kind, name: str, **values: object) -> Sources:
-    body = _environment().get_template(f"{template}.kt.j2").render(kind=kind.name, name=name, **values)
-    head = f"// {mark_for(name + '.kt')} Do not edit.\npackage {kind.package}\n\n"
-    return {PurePosixPath(*kind.package.split("."), f"{name}.kt"): head + body}
+class _Package:
+    """Each package has its own support code, because they go into different modules."""
 
+    def __init__(self, kinds: set[Kind], names: Names, trace: bool, command: str) -> None:
+        self._kinds = [kind for kind in Kind if kind in kinds]
+        self._names = names
+        self._trace = trace
+        self._command = command
+        public = Kind.API in kinds
+        readings = readings_in(names) if public else reduce_readings(names)
+        metrics = [key for key in METRICS if any(reading.metric == key for reading in readings)]
+        averagings = [key for key in AVERAGINGS if any(reading.averaging == key for reading in readings)]
+        self._values = {
+            "names": names,
+            "trace": trace,
+            "public": public,
+            "ways": ways_in(names),
+            "averagings": averagings,
+            "averaged": [key for key in metrics if METRICS[key].averaged],
+            "unaveraged": [key for key in metrics if not METRICS[key].averaged],
+            "tolerance_keys": [*averagings, *metrics],
+            "takes_beta": any(METRICS[key].takes_beta for key in metrics),
+        }
 
-def _settings(case: Case, kind: str) -> list[str]:
-    """The arguments that differ from their defaults."""
-    settings = [f"dim = {case.dim}"] * (case.dim != -1) + ["mayRefuse = true"] * case.may_refuse
-    if case.threshold is not None:
-        settings.append(f"threshold = {literals.threshold(case)}")
-    if kind == Kind.API.name and case.work > _HEAVY_WORK:
-        settings.append(f"only = {literals.string(', '.join(map(str, readings_of(case))))}")
-    return settings
+    def files(self, tests: Sequence[KotlinTest], known: KnownFailures) -> Sources:
+        functions = {test: Function(test, self._names) for test in tests}
+        uses = {use for function in functions.values() for use in function.uses}
+        sources = self.support(uses | {"known" for test in tests if test.case.id in known})
+        classes: dict[str, dict[KotlinTest, str]] = defaultdict(dict)
+        for test, function in functions.items():
+            classes[test.class_name][test] = function.source
+        for name, members in classes.items():
+            credit = dict.fromkeys(test.case.credit for test in members if test.case.credit)
+            sources |= self.file(name, ["tests"], credit, tests=list(members), functions=members, known=known)
+        if any(test.case.jvm_only for test in tests):
+            sources |= self.file("ParityFastForward")
+        if not self._trace:
+            called = roll_call.called(self._kinds, self._names)
+            sources |= self.file(roll_call.class_of(self._kinds[0]), ["ParityNamesTest"], called=called)
+        return sources
 
+    def support(self, uses: Collection[str]) -> Sources:
+        templates = [*(name for kind in self._kinds for name in _SUPPORT[kind]), "ParityVerdict"]
+        templates += [name for use, name in _OPTIONAL_SUPPORT.items() if use in uses]
+        return self.file("ParitySupport", list(dict.fromkeys(templates)), uses=uses)
 
-def _is_packed(case: Case) -> bool:
-    counted = sum(4 * len(step.expect.counts or ()) for step in case.steps if step.expect)
-    return case.size + counted > LITERALS_PER_CASE
+    def file(self, name: str, templates: Sequence[str] = (), credit: Iterable[str] = (), **values: object) -> Sources:
+        """The templates one after another, below one header and all their imports."""
+        parts = [
+            _environment().get_template(f"{template}.kt.j2").render(self._values | values, name=name)
+            for template in templates or [name]
+        ]
+        header = [f"// {line}" for line in (*_LICENCE, f"{mark_for(name + '.kt')} Do not edit.")]
+        header += [f"// Regenerate with: {printable(self._command)}"] if self._command else []
+        header += [literals.comment(f"Data: {text}") for text in credit]
+        package = self._kinds[0].package
+        imports = "".join(sorted({line for part in parts for line in _IMPORT.findall(part)})).strip()
+        blocks = ["\n".join([*header, f"package {package}"]), imports, *(_IMPORT.sub("", p).strip() for p in parts)]
+        return {PurePosixPath(*package.split("."), f"{name}.kt"): "\n\n".join(filter(None, blocks)) + "\n"}
 
 
 @cache
@@ -80,8 +129,14 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {
-        each.__name__: each
-        for each in (literals.string, literals.comment, literals.tensor, literals.scores, literals.counts)
+        "comment": literals.comment,
+        "formula": formula,
+        "guard": guard,
+        "roll_call_function": roll_call.function_of,
     }
-    environment.globals |= {"settings": _settings, "is_packed": _is_packed, "classes_at": classes_at_expects}
+    environment.globals |= {
+        "default_beta": DEFAULT_BETA,
+        "light_work": LIGHT_WORK,
+        "averaging_names": {key: kind.kotlin_name for key, kind in AVERAGINGS.items()},
+    }
     return environment
