@@ -36,13 +36,11 @@ class Function:
         settings = [] if isinstance(case, ReduceCase) else list(self._settings(case))
         body = self._reduce_body(case) if isinstance(case, ReduceCase) else self._body(case)
         arguments = [literals.string(printable(case.id)), literals.string(", ".join(case.rules)), *settings]
-        head = f"fun {test.function}() = {_RUNNERS[test.kind]}({', '.join(arguments)}) {{"
-        if len(head) > literals.WIDTH + 8:
-            lines = [", ".join(arguments)] if len(", ".join(arguments)) < literals.WIDTH else arguments
-            head = (
-                literals.block(head.partition("(")[0] + f"() = {_RUNNERS[test.kind]}", [f"{x}," for x in lines]) + " {"
-            )
-        self.source = f"{head}\n{literals.indented(body)}\n}}"
+        head = f"fun {test.function}() = {_RUNNERS[test.kind]}"
+        line = ", ".join(arguments)
+        # A long head has its arguments on one line of their own, if they fit there.
+        head = call(head, [line] if len(line) < literals.WIDTH else arguments, literals.WIDTH + 6)
+        self.source = f"{head} {{\n{literals.indented(body)}\n}}"
 
     def _settings(self, case: Case) -> Iterator[str]:
         """The arguments that differ from their defaults."""

@@ -50,7 +50,7 @@ class KotlinTest:
     def function(self) -> str:
         """Only `[a-z0-9_]`. The revision at its end ties a result to the content of the case."""
         content = [getattr(self.case, name) for name in self.case.__struct_fields__ if name not in _NOT_CONTENT]
-        revision = _digest(msgspec.msgpack.encode(content, order="deterministic")) % 10**6
+        revision = _digest(msgspec.msgpack.encode(content)) % 10**6
         return f"{_identifier(self.case.id)}_r{revision:06}"
 
     @property
