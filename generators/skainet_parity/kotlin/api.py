@@ -3,6 +3,7 @@
 from skainet_parity.base.metrics import AVERAGINGS, METRICS
 
 Names = frozenset[str]
+METRICS_PACKAGE = "sk.ainet.lang.nn.metrics"
 
 _KINDS = [(kind.kotlin_names, kind.optional) for kind in METRICS.values()]
 _KINDS += [((kind.kotlin_name,), kind.optional) for kind in AVERAGINGS.values()]
