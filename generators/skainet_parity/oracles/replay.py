@@ -28,10 +28,6 @@ class Mismatch(NamedTuple):
     detail: str = ""
 
 
-def readings_of(case: Case) -> list[Reading]:  # SHIM
-    return [r for r in case.readings if r.metric != "fbeta" and r.averaging != "weighted"]
-
-
 class Replay:
     """One case, ready to be run many times."""
 

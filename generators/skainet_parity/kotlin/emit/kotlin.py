@@ -12,7 +12,7 @@ from skainet_parity.base.files import mark_for
 from skainet_parity.base.metrics import AVERAGINGS, DEFAULT_BETA, METRICS
 from skainet_parity.base.text import printable
 from skainet_parity.fixtures.known_failures import KnownFailures
-from skainet_parity.fixtures.model import _LIGHT_WORK as LIGHT_WORK
+from skainet_parity.fixtures.model import LIGHT_WORK
 from skainet_parity.kotlin.api import EVERYTHING, Names
 from skainet_parity.kotlin.emit import literals, roll_call
 from skainet_parity.kotlin.emit.functions import Function, formula, guard
