@@ -10,7 +10,7 @@ from skainet_parity.base.progress import announce
 from skainet_parity.base.resources import shipped
 from skainet_parity.kotlin.emit.kotlin import Sources
 from skainet_parity.kotlin.emit.placement import LANG_CORE, METRIC_SOURCES
-from skainet_parity.kotlin.emit.plan import Kind
+from skainet_parity.kotlin.toolchain import native
 from skainet_parity.kotlin.toolchain.maven import Artifact, Maven, UnresolvedError
 from skainet_parity.kotlin.toolchain.toolchain import KOTLIN_GROUP
 
@@ -18,12 +18,7 @@ RELEASE_PREFIX = "maven:"
 _GROUP = "sk.ainet.core"
 _MODULES = ("skainet-lang-core", "skainet-backend-cpu")
 _LIGHT_HOST = "Tensors came from the light host, not from SKaiNET."
-_COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', re.DOTALL)
-_TOP_LEVEL = r"^(?:(?:internal|public|data|inline|open|final)\s+)*"
-_DECLARATIONS = {
-    Kind.ACCUMULATOR: (r"class\s+ClassCounts\b", r"class\s+ConfusionMatrixAccumulator\b"),
-    Kind.REDUCE: (r"class\s+ClassCounts\b", r"fun\s+reduce\s*\("),
-}
+_BUNDLED = "reference/kotlin/port"
 
 
 @dataclass(frozen=True)
@@ -35,18 +30,10 @@ class Port:
     """Read once, so that a build's key and its input cannot differ."""
     libraries: dict[str, list[Path]] = field(default_factory=dict)
     """A release's files, for each target that it was published for."""
-    own_classes: list[Path] = field(default_factory=list)
-    """Of a checkout that Gradle has compiled: those of its JVM libraries whose internals the tests may use."""
 
     @property
-    def kinds(self) -> set[Kind]:
-        """The tests that apply: those of the API, and those of each internal that the sources declare."""
-        code = "\n".join(_COMMENT_OR_STRING.sub("", text) for text in self.sources.values())
-        return {Kind.API} | {
-            kind
-            for kind, patterns in _DECLARATIONS.items()
-            if all(re.search(_TOP_LEVEL + pattern, code, re.MULTILINE) for pattern in patterns)
-        }
+    def is_bundled(self) -> bool:
+        return self.folder == shipped(_BUNDLED).absolute()
 
     def has(self, target: str) -> bool:
         return bool(self.sources) or target in self.libraries
@@ -54,7 +41,7 @@ class Port:
 
 def source_port(path: Path | None) -> Port:
     if path is None:
-        name, folder = "the bundled Kotlin port, which is not SKaiNET", shipped("reference/kotlin/port")
+        name, folder = "the bundled Kotlin port, which is not SKaiNET", shipped(_BUNDLED)
     elif (path / LANG_CORE).is_dir():
         name, folder = f"the metric sources of the SKaiNET checkout {path}", path / METRIC_SOURCES
     else:
@@ -66,12 +53,21 @@ def source_port(path: Path | None) -> Port:
     return Port(name, [_LIGHT_HOST], folder.absolute(), sources)
 
 
+def source_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*.kt") if path.is_file() and not path.name.startswith("."))
+
+
 def read_sources(folder: Path) -> Sources:
-    files = sorted(path for path in folder.rglob("*.kt") if path.is_file() and not path.name.startswith("."))
     # As the compiler does, take bytes that are not UTF-8 for unknown characters.
     return {
-        PurePosixPath(path.relative_to(folder).as_posix()): path.read_text("utf-8-sig", "replace") for path in files
+        PurePosixPath(path.relative_to(folder).as_posix()): path.read_text("utf-8-sig", "replace")
+        for path in source_files(folder)
     }
+
+
+def release_version(port: str | None) -> str | None:
+    """Of a `--port` that names a release."""
+    return port.removeprefix(RELEASE_PREFIX) if port and port.startswith(RELEASE_PREFIX) else None
 
 
 def release_port(version: str, targets: Sequence[str], all_required: bool, maven: Maven) -> Port:
@@ -79,8 +75,9 @@ def release_port(version: str, targets: Sequence[str], all_required: bool, maven
     if not re.fullmatch(r"\w[\w.+-]*", version, re.ASCII):
         raise ParityError(f"{RELEASE_PREFIX}{version}: not a version. Write it as in {RELEASE_PREFIX}0.65.0.")
     libraries, notes = {}, ["Tensors came from the release's own DirectCpuExecutionContext."]
-    for target in targets:
-        roots = [Artifact(_GROUP, f"{module}-{target}", version) for module in _MODULES]
+    for target in dict.fromkeys(["jvm", *targets]):  # The survey of its names needs the jars.
+        suffix = native.this_machine().gradle_target.lower() if target == "native" else target
+        roots = [Artifact(_GROUP, f"{module}-{suffix}", version) for module in _MODULES]
         announce(f"Resolving {_GROUP} {version} for {target} through Maven")
         try:
             libraries[target] = maven.files(roots) if target == "jvm" else _klibs(roots, maven)

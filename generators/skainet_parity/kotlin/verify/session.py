@@ -1,92 +1,106 @@
-"""One `verify`: every target side by side, once or after each edit."""
+"""One `verify`: every target side by side."""
 
 import os
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import replace
-from pathlib import PurePosixPath
+from contextlib import contextmanager
 from typing import TypeVar
 
-from skainet_parity.base.contract import TARGETS
-from skainet_parity.base.errors import ParityError
 from skainet_parity.base.progress import status
 from skainet_parity.base.text import counted
 from skainet_parity.fixtures.known_failures import KnownFailures
 from skainet_parity.fixtures.suite import Suite
-from skainet_parity.kotlin.emit.kotlin import Sources, render
-from skainet_parity.kotlin.emit.plan import Kind, TestKey, plan
+from skainet_parity.kotlin.emit.kotlin import Sources
+from skainet_parity.kotlin.emit.plan import TestKey, plan
 from skainet_parity.kotlin.results.model import Outcome, Result, Run
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
-from skainet_parity.kotlin.verify.build import Built, build
+from skainet_parity.kotlin.verify.build import Built, build, probe
 from skainet_parity.kotlin.verify.execute import run_tests
-from skainet_parity.kotlin.verify.ports import Port, read_sources
+from skainet_parity.kotlin.verify.ports import Port
+from skainet_parity.kotlin.verify.reuse import TestSets
+from skainet_parity.kotlin.verify.survey import no_test_would_run, survey
 
 T = TypeVar("T")
+_CORES = os.cpu_count() or 1
+_SLOWEST_FIRST = ("native", "js")
 
 
 class Session:
-    def __init__(
-        self, suite: Suite, known: KnownFailures, toolchain: Toolchain, timeout: float, public_only: bool
-    ) -> None:
-        self._tests = plan(suite)
-        self._known = known
-        self._toolchain = toolchain
-        self._timeout = timeout
-        self._public_only = public_only
-        self._rendered: dict[frozenset[Kind], Sources] = {}
+    """The chosen cases of a suite, to be run on a port once or after each edit."""
 
-    def verify(self, port: Port, notes: Sequence[str] = ()) -> Run:
-        kinds = frozenset({Kind.API} if self._public_only else port.kinds)
-        tests = [test for test in self._tests if test.kind in kinds]
-        if not tests:
-            raise ParityError(f"No test would run: the chosen cases test internals that {port.name} does not expose.")
-        if kinds not in self._rendered:
-            self._rendered[kinds] = render(tests, trace=True)
-        tools = self._toolchain.prepare()
+    def __init__(self, whole: Suite, chosen: Suite, known: KnownFailures, timeout: float) -> None:
+        self._tests = plan(chosen)
+        self._sets = TestSets(whole, chosen)
+        self._known = known
+        self._timeout = timeout
+
+    def verify(self, port: Port, toolchain: Toolchain, public_only: bool, partial: bool) -> Run:
+        tools = toolchain.prepare()
+        with _head_start(port, toolchain):
+            found = survey(port, toolchain, public_only)
+        due = {target: self._sets.due(found.names, target) if port.has(target) else [] for target in toolchain.targets}
+        targets = [target for target, tests in due.items() if tests]
+        if not targets and not found.complaints(partial):
+            raise no_test_would_run(found)
+        tests = {}
+
+        def sources(target: str) -> Sources:
+            tests[target], kotlin = self._sets.to_build(found.port, found.names, target, toolchain)
+            return kotlin
 
         def run(target: str, built: Built) -> tuple[dict[TestKey, Result], str | None]:
-            status(f"{target}: running {counted(len(tests), 'test')}")
-            return run_tests(built, tests, self._toolchain.processes, self._timeout)
+            status(f"{target}: running {counted(len(tests[target]), 'test')}")
+            return run_tests(built, tests[target], toolchain.processes, self._timeout)
 
-        finished = build_and_run(port, lambda _: self._rendered[kinds], run, self._toolchain)
+        finished = build_and_run(found.port, sources, run, toolchain, targets)
         results, problems = {}, []
-        for target in self._toolchain.targets:
+        for target in toolchain.targets:
             ran, problem = finished.get(target, ({}, None))
-            left_out = [test.key for test in self._tests if test.kind not in kinds or not port.has(target)]
-            results[target] = dict.fromkeys(left_out, Result(Outcome.NOT_APPLICABLE)) | ran
-            problems += [f"On {target}, {problem}"] if problem else []
-        if len(tests) < len(self._tests):
-            notes = [*notes, "Tests of internals that the port does not expose count as not applicable."]
-        return Run(port.name, tools, self._tests, results, self._known, [*port.notes, *notes], problems)
+            idle = {test.key for test in self._tests} - {test.key for test in due[target]}
+            results[target] = dict.fromkeys(idle, Result(Outcome.NOT_APPLICABLE)) | ran
+            if problem:
+                problems.append(f"On {target}, {problem}")
+        folder = None if port.is_bundled else port.folder
+        return found.described(
+            Run(port.name, tools, self._tests, results, self._known, port.notes, problems, folder=folder), partial
+        )
 
-    def warm_up(self, port: Port) -> None:
-        """If all came from the cache, load the compiler now, so that the first edit does not wait for it."""
-        if not self._toolchain.has_compiled:
-            nonce = {PurePosixPath("WarmUp.kt"): f"// {time.time_ns()}"}
-            with suppress(ParityError):
-                build(
-                    replace(port, sources=port.sources | nonce),
-                    render(self._tests[:1]),
-                    self._toolchain.targets[0],
-                    self._toolchain,
-                )
+
+@contextmanager
+def _head_start(port: Port, toolchain: Toolchain) -> Iterator[None]:
+    """The survey takes one core, so the rest compile the port for other targets. Errors come again later."""
+    spare = ThreadPoolExecutor(max(_CORES - 1, 1))
+    for target in _in_build_order(toolchain.targets):
+        if target != "jvm" and port.sources:
+            spare.submit(probe, port, {}, target, toolchain)
+    try:
+        yield
+    finally:
+        spare.shutdown(wait=False, cancel_futures=True)
+
+
+def _in_build_order(targets: Sequence[str]) -> list[str]:
+    return [target for target in dict.fromkeys([*_SLOWEST_FIRST, *targets]) if target in targets]
 
 
 def build_and_run(
-    port: Port, sources: Callable[[str], Sources], run: Callable[[str, Built], T], toolchain: Toolchain
+    port: Port,
+    sources: Callable[[str], Sources],
+    run: Callable[[str, Built], T],
+    toolchain: Toolchain,
+    targets: Sequence[str] | None = None,
 ) -> dict[str, T]:
-    """One build a core, each target running as soon as it is built. JS takes longest, so it starts first."""
-    targets = [target for target in toolchain.targets if port.has(target)]
-    builders, runners = ThreadPoolExecutor(os.cpu_count()), ThreadPoolExecutor(len(TARGETS))
+    """One build a core, each target running as soon as it is built. By default, all targets that the port has."""
+    if targets is None:
+        targets = [target for target in toolchain.targets if port.has(target)]
+    builders, runners = ThreadPoolExecutor(_CORES), ThreadPoolExecutor(len(toolchain.targets))
 
     def built(target: str) -> Built:
         status(f"{target}: compiling")
         return build(port, sources(target), target, toolchain)
 
     try:
-        builds = {target: builders.submit(built, target) for target in sorted(targets, key=lambda t: t != "js")}
+        builds = {target: builders.submit(built, target) for target in _in_build_order(targets)}
         runs = {target: runners.submit(lambda t: run(t, builds[t].result()), target) for target in targets}
         # On Windows, an endless wait would ignore Ctrl-C.
         while (progress := wait(runs.values(), 0.5, FIRST_EXCEPTION)).not_done:
@@ -97,15 +111,3 @@ def build_and_run(
         # Leaving the toolchain's `with` block ends what the threads may still wait for.
         builders.shutdown(wait=False, cancel_futures=True)
         runners.shutdown(wait=False)
-
-
-def edits(port: Port) -> Iterator[None]:
-    """Yields at once, and then whenever the sources differ from the time before."""
-    assert port.folder
-    seen = None
-    while True:
-        with suppress(FileNotFoundError):  # An editor may be renaming a file just now.
-            if (current := read_sources(port.folder)) != seen:
-                seen = current
-                yield
-        time.sleep(0.03)
