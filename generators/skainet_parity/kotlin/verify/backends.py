@@ -180,6 +180,7 @@ class Native(_Klibs):
     def program(self, modules: Sequence[Module]) -> Built:
         def link(draft: Path) -> None:
             options = [*self._options([module.code for module in modules[:-1]]), "-generate-test-runner"]
+            options.append("-opt")  # It links no slower, and the large cases need it.
             reply = self._run(*options, f"-Xinclude={modules[-1].code.resolve()}", "-o", draft / "tests")
             if reply.exit_code != "OK":
                 raise self.failure("link the tests", reply)
