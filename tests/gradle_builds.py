@@ -12,10 +12,10 @@ from commands import ROOT, spawn
 from kotlin_ports import BUNDLED, HOST
 from skainet_parity.base.contract import TARGETS
 from skainet_parity.kotlin.emit.placement import BACKEND_CPU, LANG_CORE, METRIC_SOURCES
-from skainet_parity.kotlin.toolchain.programs import Need, provide
+from skainet_parity.kotlin.gradle.launcher import GRADLE
+from skainet_parity.kotlin.toolchain.programs import provide
 from skainet_parity.kotlin.toolchain.toolchain import KOTLIN_VERSION, Toolchain
 
-GRADLE = Need("gradle", (9,), "gradle 9.3.*", ("--version",), r"Gradle ([\d.]+)")
 MAIN, TEST = "src/commonMain/kotlin", "src/commonTest/kotlin"
 TEST_TASKS = ["jvmTest", "jsNodeTest", "wasmJsNodeTest", "wasmWasiNodeTest"]
 
@@ -53,7 +53,7 @@ def _wrapper():
         variables = {"JAVA_HOME": environment["JAVA_HOME"], "CHROME_BIN": shutil.which("chromium") or ""}
         variables["PATH"] = f"{toolchain.node.path.parent}{os.pathsep}{environment['PATH']}"
     (home / "cache.gradle").write_text(f"beforeSettings {{ it.buildCache.local.directory = '{home / 'cache'}' }}")
-    command = ["env", *(f"{name}={value}" for name, value in variables.items()), str(program), "--console=plain"]
+    command = ["env", *(f"{name}={value}" for name, value in variables.items()), str(program)]
     command += [f"-Dorg.gradle.daemon.registry.base={home}", f"--init-script={home / 'cache.gradle'}"]
     script = home / "gradlew"
     script.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
