@@ -4,28 +4,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from msgspec.structs import replace
 
 from skainet_parity.base.contract import HAZARD_RULES, RULES
-from skainet_parity.fixtures.model import NUMPY_DTYPES, Case, Dtype, Reset, Step, Tensor, Update, shortest
+from skainet_parity.base.metrics import DEFAULT_BETA, READINGS, Reading
+from skainet_parity.fixtures.model import Case, Reset, Step, Update, shortest
+from skainet_parity.fuzz.batch import Batch
 from skainet_parity.oracles.golden import Open, fill_case
 from skainet_reference import ConfusionMatrixAccumulator, RefusedError
-from skainet_reference.kernels import Array
 
-_DTYPES: tuple[Dtype, ...] = ("fp32", "fp16", "int32")
-
-
-@dataclass(frozen=True, eq=False)
-class Batch:
-    scores: Array
-    targets: Array
-    for_batch: bool = False
-
-    @property
-    def soft(self) -> bool:
-        return bool(self.targets.dtype.kind == "f")
-
-
-Call = Batch | Literal["compute", "reset"]
+Action = Batch | Literal["compute", "reset"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,45 +22,53 @@ class Sequence:
 
     dim: int
     threshold: float | None
-    calls: tuple[Call, ...]
+    actions: tuple[Action, ...]
+    beta: float = DEFAULT_BETA
+    readings: tuple[Reading, ...] = READINGS
+    """Those that the port is asked for. The case has them all."""
+
+    @property
+    def batches(self) -> list[Batch]:
+        return [action for action in self.actions if isinstance(action, Batch)]
 
     def case(self, hazards: bool) -> Case | None:
         """None if it meets a hazard that was not asked for."""
         rules = {"state", "argmax" if self.threshold is None else "threshold"}
         steps: list[Step | Open] = []
-        for call in (*self.calls, "compute"):
-            if isinstance(call, Batch):
-                refusal = self._refusal(call)
-                rules |= {refusal} if refusal else self._rules(call)
-                update = Update(
-                    predictions=_tensor(call.scores),
-                    targets=_tensor(call.targets),
-                    for_batch=call.for_batch,
-                    refused=bool(refusal),
-                )
-                steps.append(Step(update=update))
+        for action in (*self.actions, "compute"):
+            if isinstance(action, Batch):
+                update = action.update(self.dim)
+                refusal = self._refusal(update)
+                rules |= {refusal} if refusal else self._rules(update)
+                steps.append(Step(update=replace(update, refused=True, repeat=1) if refusal else update))
             else:
-                steps.append(Open() if call == "compute" else Step(reset=Reset()))
+                steps.append(Open() if action == "compute" else Step(reset=Reset()))
         if not hazards and not rules.isdisjoint(HAZARD_RULES):
             return None
-        threshold = None if self.threshold is None else shortest(np.float32(self.threshold))
-        cited = [rule for rule in RULES if rule in rules]
         return fill_case(
-            "fuzz", "Fuzzed.", cited, steps, dim=self.dim, threshold=threshold, may_refuse="one-column-targets" in rules
+            "fuzz",
+            "Fuzzed.",
+            [rule for rule in RULES if rule in rules],
+            steps,
+            dim=self.dim,
+            threshold=None if self.threshold is None else shortest(np.float32(self.threshold)),
+            beta=self.beta,
+            may_refuse="one-column-targets" in rules,
         )
 
-    def _refusal(self, batch: Batch) -> str | None:
+    def _refusal(self, update: Update) -> str | None:
         try:
-            ConfusionMatrixAccumulator(self.dim, self.threshold).update(batch.scores, batch.targets)
+            ConfusionMatrixAccumulator(self.dim, self.threshold).update(update.predictions.array, update.targets.array)
         except RefusedError as refusal:
             return refusal.rule
         return None
 
-    def _rules(self, batch: Batch) -> set[str]:
-        soft = "one-column-targets" if batch.scores.shape[self.dim] == 1 else "soft-targets"
-        applying = {soft: batch.soft, "for-batch": batch.for_batch, "dim": self.dim != -1 or batch.scores.ndim != 2}
+    def _rules(self, update: Update) -> set[str]:
+        shape = update.predictions.shape
+        applying = {
+            "one-column-targets" if shape[self.dim] == 1 else "soft-targets": update.targets.dtype != "int32",
+            "for-batch": update.for_batch,
+            "views": update.view,
+            "dim": self.dim != -1 or len(shape) != 2,
+        }
         return {rule for rule, applies in applying.items() if applies}
-
-
-def _tensor(values: Array) -> Tensor:
-    return Tensor.of(values, next(dtype for dtype in _DTYPES if values.dtype == NUMPY_DTYPES[dtype]))

@@ -1,41 +1,41 @@
-"""A case as one line of words, which the template ParityFuzzTest reads."""
+"""A case as one line of fields, which the template ParityFuzzTest reads. Doubles go as bits, so no parser rounds them."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from skainet_parity.fixtures.model import Case, Scores, Tensor
-from skainet_parity.kotlin.emit.literals import bits_of
-from skainet_parity.oracles.reference import classes_at_expects
-
-
-def line_of(case: Case) -> str:
-    return " ".join(map(str, _words(case))).lower()
+from skainet_parity.base.metrics import Reading
+from skainet_parity.fixtures.model import Case, Expect, Update
+from skainet_parity.kotlin.emit.inputs import as_text
 
 
-def _words(case: Case) -> Iterator[object]:
-    yield from (case.dim, case.may_refuse, _bits("f", "i", case.threshold32))
-    classes_at = classes_at_expects(case)
-    for number, step in enumerate(case.steps, 1):
-        if update := step.update:
-            verb = "batch" if update.for_batch else "update"
-            yield from (verb, *_tensor(update.predictions), *_tensor(update.targets), update.refused)
-        elif expect := step.expect:
-            yield from ("expect", classes_at[number], _bits("d", "q", expect.accuracy))
-            for scores in (expect.macro, expect.micro, expect.binary):
-                if isinstance(scores, Scores):
-                    yield from (
-                        "scores",
-                        *(_bits("d", "q", each) for each in (scores.precision, scores.recall, scores.f1)),
-                    )
-                else:
-                    yield scores
+def line_of(case: Case, readings: Collection[Reading]) -> str:
+    """It asks for these readings only."""
+    fields = [case.dim, _bits(case.threshold32), _bits(case.beta), case.may_refuse]
+    for step in case.steps:
+        if step.update:
+            fields += _update(step.update)
+        elif step.expect:
+            fields += _expect(step.expect, readings)
         else:
-            yield "reset"
+            fields.append("reset")
+    return "|".join(map(str, fields))
 
 
-def _tensor(tensor: Tensor) -> list[object]:
-    return [tensor.dtype, len(tensor.shape), *tensor.shape, len(tensor.data), *bits_of(tensor).tolist()]
+def _update(update: Update) -> Iterator[object]:
+    yield "batch" if update.for_batch else "update"
+    for tensor in (update.predictions, update.targets):
+        yield from (tensor.dtype, len(tensor.shape), *tensor.shape, as_text(tensor))
+    yield from (update.repeat, update.refused, update.view)
 
 
-def _bits(float_format: str, int_format: str, value: float | None) -> object:
-    return None if value is None else struct.unpack(int_format, struct.pack(float_format, value))[0]
+def _expect(expect: Expect, readings: Collection[Reading]) -> Iterator[object]:
+    values = {reading: _bits(value) for reading, value in expect.values.items() if reading in readings}
+    yield "expect"
+    for mapping in (values, expect.tolerance):
+        yield len(mapping)
+        for entry in mapping.items():
+            yield from entry
+
+
+def _bits(value: float | str | None) -> object:
+    return struct.unpack("q", struct.pack("d", value))[0] if isinstance(value, float | int) else value
