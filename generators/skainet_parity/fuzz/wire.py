@@ -1,4 +1,4 @@
-"""A case as one line of fields, which the template ParityFuzzTest reads. Doubles go as bits, so no parser rounds them."""
+"""A case as one line of fields, which the template ParityFuzzTest reads. Doubles go as their bits."""
 
 import struct
 from collections.abc import Collection, Iterator
