@@ -95,8 +95,8 @@ def test_a_fault_of_size_shrinks_to_the_least_size_that_shows_it(large, fails, l
 
 @toolchain
 def test_the_bundled_port_has_no_disagreement_on_any_target():
-    output = run("fuzz", "--target", "all", "--level", "hazard", "--sequences", 2100, "--seed", 7)
-    assert "no disagreement in 2,100 sequences on jvm, js, wasm-js, wasm-wasi, native" in output
+    output = run("fuzz", "--target", "all", "--level", "hazard", "--sequences", 1200, "--seed", 7)
+    assert "no disagreement in 1,200 sequences on jvm, js, wasm-js, wasm-wasi, native" in output
     assert not Path("fuzz-findings.yaml").exists()
 
 

@@ -1,9 +1,10 @@
 """Runs sequences on a compiled port until one disagrees, and shrinks that one."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -26,7 +27,8 @@ from skainet_parity.kotlin.verify.execute import feed
 from skainet_parity.kotlin.verify.ports import Port
 from skainet_parity.kotlin.verify.session import build_and_run
 
-_SEQUENCES_PER_LAUNCH = 2_000
+_FIRST_LAUNCH = 1_000  # Most faults show early. Later launches are longer, since each must warm up.
+_SEQUENCES_PER_LAUNCH = 3_000
 _CANDIDATES_PER_LAUNCH = 200
 _DRIVER = f"{Kind.API.package}.ParityFuzzTest.sequences"
 _LINES_FOR_TOOLS = 2  # A failure's message starts with its case and its wrong answers as tokens.
@@ -42,10 +44,15 @@ class Finding:
     message: str
 
 
-class Trial(NamedTuple):
+class _Trial(NamedTuple):
     sequence: Sequence
-    case: Case
     line: str
+
+
+class _Wrong(NamedTuple):
+    target: str
+    trial: _Trial
+    message: str
 
 
 class Fuzzer:
@@ -60,44 +67,60 @@ class Fuzzer:
         self.built = build_and_run(port, lambda target: fuzz_driver(target, names), lambda _, built: built, toolchain)
 
     def search(self, seed: int, sequences: int) -> Finding | None:
-        stream = self._trials(draw(seed, self._hazards, tuple(readings_in(self._names))))
-        for start in tracked(range(0, sequences, _SEQUENCES_PER_LAUNCH), "Fuzzing"):
-            trials = list(itertools.islice(stream, min(_SEQUENCES_PER_LAUNCH, sequences - start)))
-            for target in self.built:
-                if wrong := self._first_wrong(target, trials):
-                    index, message = wrong
-                    shrunk, message = self._shrunk(target, trials[index], message)
-                    why = f"Found on {target} by fuzzing with seed {seed}, and shrunk."
-                    case = replace(shrunk.case, id=f"fuzz-{digest(line_of(shrunk.case, READINGS))[:8]}", why=why)
-                    return Finding(target, start + index + 1, trials[index].case.size, case, message)
+        """The port runs some sequences while the next are drawn."""
+        stream = islice(self._trials(draw(seed, self._hazards, tuple(readings_in(self._names)))), sequences)
+        trials = list(islice(stream, _FIRST_LAUNCH))
+        runner = ThreadPoolExecutor(1)
+        try:
+            for start in tracked([0, *range(_FIRST_LAUNCH, sequences, _SEQUENCES_PER_LAUNCH)], "Fuzzing"):
+                running, upcoming = runner.submit(self._first_wrong, self.built, trials), []
+                for trial in islice(stream, _SEQUENCES_PER_LAUNCH):
+                    upcoming.append(trial)
+                    if running.done() and running.result():
+                        break
+                if wrong := running.result():
+                    return self._finding(seed, start + trials.index(wrong.trial) + 1, wrong)
+                trials = upcoming
+        finally:
+            runner.shutdown(wait=False)  # Leaving the toolchain's `with` block ends what it may still wait for.
         return None
 
-    def _trials(self, sequences: Iterable[Sequence]) -> Iterator[Trial]:
+    def _finding(self, seed: int, number: int, first: _Wrong) -> Finding:
+        shrunk = self._shrunk(first)
+        before, case = (wrong.trial.sequence.case(self._hazards) for wrong in (first, shrunk))
+        assert before and case
+        why = f"Found on {first.target} by fuzzing with seed {seed}, and shrunk."
+        case = replace(case, id=f"fuzz-{digest(line_of(case, READINGS))[:8]}", why=why)
+        return Finding(first.target, number, before.size, case, shrunk.message)
+
+    def _trials(self, sequences: Iterable[Sequence]) -> Iterator[_Trial]:
         """Those that stay at the chosen level, and that the port has the names to run."""
         for sequence in sequences:
-            if case := sequence.case(self._hazards):
-                readings = set(readings_for(case, self._names)).intersection(sequence.readings)
-                if readings:
-                    yield Trial(sequence, case, line_of(case, readings))
+            case = sequence.case(self._hazards)
+            if case and (readings := set(readings_for(case, self._names)).intersection(sequence.readings)):
+                yield _Trial(sequence, line_of(case, readings))
 
-    def _shrunk(self, target: str, trial: Trial, message: str) -> tuple[Trial, str]:
-        status(f"{target}: shrinking a disagreement")
-        candidates = self._trials(simpler(trial.sequence))
-        while trials := list(itertools.islice(candidates, _CANDIDATES_PER_LAUNCH)):
-            if wrong := self._first_wrong(target, trials):
-                trial, message = trials[wrong[0]], wrong[1]
-                candidates = self._trials(simpler(trial.sequence))
-        return trial, message
+    def _shrunk(self, wrong: _Wrong) -> _Wrong:
+        status(f"{wrong.target}: shrinking a disagreement")
+        candidates = self._trials(simpler(wrong.trial.sequence))
+        while trials := list(islice(candidates, _CANDIDATES_PER_LAUNCH)):
+            if still_wrong := self._first_wrong([wrong.target], trials):
+                wrong = still_wrong
+                candidates = self._trials(simpler(wrong.trial.sequence))
+        return wrong
 
-    def _first_wrong(self, target: str, trials: list[Trial]) -> tuple[int, str] | None:
+    def _first_wrong(self, targets: Iterable[str], trials: list[_Trial]) -> _Wrong | None:
+        return next(filter(None, (self._run(target, trials) for target in targets)), None)
+
+    def _run(self, target: str, trials: list[_Trial]) -> _Wrong | None:
         lines = "".join(f"{trial.line}\n" for trial in trials)
         ending = feed(self.built[target], _DRIVER, lines, self._processes, self._timeout)
         verdicts = _VERDICT.findall(ending.output)
         if verdicts and verdicts[-1][0] == "wrong":
             details = verdicts[-1][1].strip().split("\t")
-            return len(verdicts) - 1, "\n".join(details[_LINES_FOR_TOOLS:] or details)
+            return _Wrong(target, trials[len(verdicts) - 1], "\n".join(details[_LINES_FOR_TOOLS:] or details))
         if len(verdicts) == len(trials):
             return None
         if "testStarted" not in ending.output or "testFinished" in ending.output:
             raise ParityError(f"On {target}, {len(verdicts)} of {len(trials)} sequences ran:\n{ending.output[-2000:]}")
-        return len(verdicts), ending.stopped_because or f"crashed: {ending.crash()}"
+        return _Wrong(target, trials[len(verdicts)], ending.stopped_because or f"crashed: {ending.crash()}")
