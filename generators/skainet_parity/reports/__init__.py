@@ -1,1 +1,1 @@
-"""A run for people and for CI: the terminal, JUnit XML, HTML and a known-failures file."""
+"""A run for people and for CI: one model, shown in the terminal and as HTML, Markdown, JUnit XML and known failures."""

@@ -1,25 +1,24 @@
 """The results of a run."""
 
 import re
-import struct
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from skainet_parity.base.contract import RULES
-from skainet_parity.fixtures.known_failures import KnownFailure, KnownFailures, PortAnswer, entry_for
-from skainet_parity.fixtures.model import AnyCase
-from skainet_parity.kotlin.api import REQUIRED, Names
-from skainet_parity.kotlin.emit.plan import KotlinTest, TestKey
+from skainet_parity.base.metrics import METRICS, READINGS
+from skainet_parity.fixtures.known_failures import KnownFailure, KnownFailures, PortAnswer, answer_of, entry_for
+from skainet_parity.fixtures.model import AnyCase, ReduceCase
+from skainet_parity.kotlin.api import EVERYTHING, REQUIRED, Names
+from skainet_parity.kotlin.emit.plan import Kind, KotlinTest, TestKey
 
-_BITS = re.compile(r"[0-9a-f]{16}")
 _EXCEPTION_NAME = re.compile(r"([\w.$]*(?:Error|Exception|Throwable|NotEstablished))(?::[ \t]*|$)", re.MULTILINE)
 _WRONG_LINE = re.compile(r"^wrong\[(.*)\]\r?$\n?", re.MULTILINE)
 _WRONG_ANSWER = re.compile(r"(\d{1,9}):([^:;]*):(\w+)")
+_OBSERVED_LINE = re.compile(r"##parity\[(.*)\]\r?$", re.MULTILINE)
+_OBSERVATION = re.compile(rf"{_WRONG_ANSWER.pattern}:(ok|wrong)")
 _STACK_FRAME = re.compile(r"^\s+at .*\n?", re.MULTILINE)
 
 
@@ -40,11 +39,6 @@ class Outcome(Enum):
     def severity(self) -> int:
         return -list(Outcome).index(self)
 
-    @classmethod
-    def of_exception(cls, description: str) -> "Outcome":
-        """A test fails by an assertion. Any other exception is an error."""
-        return cls.FAILED if "Assert" in description.partition(":")[0] else cls.ERRORED
-
 
 WRONG = (Outcome.FAILED, Outcome.ERRORED)
 UNACCEPTABLE = (*WRONG, Outcome.MISSING, Outcome.IGNORED)
@@ -60,13 +54,17 @@ class Observation(NamedTuple):
 
     @property
     def value(self) -> PortAnswer:
-        if _BITS.fullmatch(self.answer):
-            return float(struct.unpack(">d", bytes.fromhex(self.answer))[0])
-        return self.answer.replace("_", " ")
+        return answer_of(self.answer)
 
     @property
     def is_crash(self) -> bool:
-        return self.answer.startswith("threw_")
+        return self.answer.startswith("threw")
+
+
+def observations_in(output: str) -> frozenset[Observation]:
+    """What one test printed of the port's answers."""
+    found = (each for line in _OBSERVED_LINE.findall(output) for each in _OBSERVATION.findall(line))
+    return frozenset(Observation(int(step), reading, answer, how == "ok") for step, reading, answer, how in found)
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,7 @@ class Result:
         message = _WRONG_LINE.sub("", message, count=1).strip()
         if name.endswith("ParityNotEstablished"):
             outcome = Outcome.NOT_ESTABLISHED
-        elif (wrong or "Assert" in name) and not any(each.is_crash for each in wrong):
+        elif wrong and not any(each.is_crash for each in wrong):
             outcome = Outcome.FAILED
         else:
             outcome = Outcome.ERRORED
@@ -112,26 +110,14 @@ class Result:
 
 @dataclass(frozen=True)
 class Failure:
-    """One case, with the targets that gave each message."""
+    """One case, and the results of its tests that fail the run, by target."""
 
     case: AnyCase
-    results: dict[tuple[Outcome, str], list[str]]
+    results: dict[str, list[Result]]
 
     @property
     def targets(self) -> list[str]:
-        return list(dict.fromkeys(target for targets in self.results.values() for target in targets))
-
-    @property
-    def is_wrong(self) -> bool:
-        """As opposed to only lacking a result."""
-        return any(outcome in WRONG for outcome, _ in self.results)
-
-
-class BitDifference(NamedTuple):
-    case: AnyCase
-    step: int
-    reading: str
-    answers: dict[str, str]
+        return list(self.results)
 
 
 @dataclass(frozen=True)
@@ -170,69 +156,79 @@ class Run:
             return replace(result, outcome=Outcome.KNOWN, message=entry.reason)
         return result
 
-    def totals(self, target: str, rule: str | None = None) -> Counter[Outcome]:
-        return Counter(self.result(target, test).outcome for test in self.tests if rule in (None, *test.case.rules))
+    @cached_property
+    def tests_by_case(self) -> dict[str, list[KotlinTest]]:
+        found: dict[str, list[KotlinTest]] = {}
+        for test in self.tests:
+            found.setdefault(test.case.id, []).append(test)
+        return found
 
     @cached_property
-    def matrix(self) -> dict[str, dict[str, Counter[Outcome]]]:
-        """Rule by target, the rules with failures first."""
-        cited = [rule for rule in RULES if any(rule in test.case.rules for test in self.tests)]
-        rows = {rule: {target: self.totals(target, rule) for target in self.results} for rule in cited}
-        return dict(sorted(rows.items(), key=lambda row: not any(c[o] for c in row[1].values() for o in UNACCEPTABLE)))
+    def cases(self) -> dict[str, AnyCase]:
+        return {test.case.id: test.case for test in self.tests}
+
+    def reported(self, target: str, case_id: str) -> dict[Kind, Result]:
+        """What the case's tests gave on the target, before the known failures are applied."""
+        results = self.results[target]
+        return {test.kind: results[test.key] for test in self.tests_by_case[case_id] if test.key in results}
+
+    def readings_of(self, case: AnyCase) -> set[str]:
+        """Those that the case asserts and the port has a way to give."""
+        names = EVERYTHING - self.absent - self.mismatched.keys()
+        if isinstance(case, ReduceCase):  # Its test brings the formulas itself.
+            names |= {name for kind in METRICS.values() for name in kind.kotlin_names}
+        return {str(reading) for reading in case.readings if reading.is_given_by(names)}
 
     @cached_property
     def failures(self) -> list[Failure]:
-        """Wrong before missing, core before hazard, and the smallest first."""
+        """Core before hazard, and the smallest first."""
         found: dict[str, Failure] = {}
-        for test in self.tests:
-            for target in self.results:
+        for target in self.results:
+            for test in self.tests:
                 if (result := self.result(target, test)).outcome in UNACCEPTABLE:
                     failure = found.setdefault(test.case.id, Failure(test.case, {}))
-                    targets = failure.results.setdefault((result.outcome, result.message), [])
-                    targets += [target] * (target not in targets)
-        return sorted(
-            found.values(), key=lambda f: (-worst(o for o, _ in f.results).severity, f.case.level, f.case.size)
-        )
+                    failure.results.setdefault(target, []).append(result)
+        return sorted(found.values(), key=lambda failure: (failure.case.level, *effort(failure.case)))
 
     @cached_property
     def stale_entries(self) -> dict[str, list[str]]:
         """Listed cases that passed, with the targets on which they did."""
         stale: dict[str, list[str]] = {}
-        for case_id, entries in self.known.items():
-            tests = [test for test in self.tests if test.case.id == case_id]
-            for target in (target for target in self.results if any(entry.names(target) for entry in entries)):
-                if tests and worst(self.result(target, test).outcome for test in tests) is Outcome.PASSED:
+        for case_id in filter(self.cases.__contains__, self.known):
+            for target in self.results:
+                if any(entry.names(target) and self.disproves(entry, target) for entry in self.known[case_id]):
                     stale.setdefault(case_id, []).append(target)
         return stale
 
-    @cached_property
-    def compared_targets(self) -> list[str]:
-        return [target for target, results in self.results.items() if any(r.observations for r in results.values())]
+    def disproves(self, entry: KnownFailure, target: str) -> bool:
+        """Whether the case passed on the target, in tests that could have given what the entry records."""
+        outcomes = {test.kind: self.result(target, test).outcome for test in self.tests_by_case[entry.id]}
+        if worst(outcomes.values()) is not Outcome.PASSED:
+            return False
+        asked = self.readings_of(self.cases[entry.id])
+        unasked = {str(reading) for reading in READINGS} - asked
+        has_counts = outcomes.get(Kind.ACCUMULATOR) is Outcome.PASSED
+        return entry.answers is None or any(
+            has_counts if reading.startswith("counts") else reading not in unasked for _, reading, _ in entry.recorded
+        )
 
-    @cached_property
-    def bit_differences(self) -> list[BitDifference]:
-        return [difference for test in self.tests for difference in self._differences_in(test)]
-
-    def _differences_in(self, test: KotlinTest) -> Iterator[BitDifference]:
-        seen = {target: self.result(target, test).observations for target in self.compared_targets}
-        if len(set(seen.values())) <= 1:
-            return
-        answers: dict[tuple[int, str], dict[str, str]] = {}
-        for target, observations in seen.items():
-            for step, reading, answer, _ in sorted(observations):
-                by_target = answers.setdefault((step, reading), {})
-                by_target[target] = f"{by_target[target]}/{answer}" if target in by_target else answer
-        for (step, reading), by_target in sorted(answers.items()):
-            if len(set(by_target.values())) > 1:
-                yield BitDifference(test.case, step, reading, by_target)
+    @property
+    def absent_required(self) -> list[str]:
+        return sorted(self.absent & REQUIRED)
 
     @property
     def exit_status(self) -> int:
         if self.problems:
             return 2
-        lacks_names = bool(self.absent & REQUIRED) and not self.partial
+        lacks_names = self.absent_required and not self.partial
         return int(bool(self.failures or self.stale_entries or self.mismatched or lacks_names))
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome:
     return max(outcomes, key=lambda outcome: outcome.severity)
+
+
+def effort(case: AnyCase) -> tuple[int, int]:
+    """Orders cases by how hard they are to follow: a short notation can stand for millions of samples."""
+    work = 0 if isinstance(case, ReduceCase) else case.work
+    return max(case.size, work), case.size

@@ -1,0 +1,121 @@
+"""A port's wrong answers beside the expected ones."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from skainet_parity.base.contract import REFUSED
+from skainet_parity.base.metrics import READINGS
+from skainet_parity.base.text import listed
+from skainet_parity.fixtures.known_failures import PortAnswer
+from skainet_parity.fixtures.model import AnyCase, ReduceCase
+from skainet_parity.kotlin.results.model import Failure, Observation, Run
+from skainet_parity.oracles.replay import ACCEPTED
+
+READING_NAMED = {str(reading): reading for reading in READINGS}
+_COUNTS = "counts of class "
+_HABITS = {  # What the tests check besides values and refusals.
+    "name": "the contract's name",
+    "inputs": "only read, and only during the call",
+    "snapshot": "unchanged",
+    "compute": "no effect",
+    "phase": "no effect",
+    "rerun": "the same",
+    "instances": "independent",
+}
+
+
+@dataclass(frozen=True)
+class WrongAnswer:
+    """One answer, given at one step for some readings."""
+
+    step: int
+    subject: str
+    expected: str
+    actual: str
+    targets: list[str]
+
+    @property
+    def place(self) -> str:
+        return f"{step_name(self.step)}, {self.subject}"
+
+    def __str__(self) -> str:
+        if (self.expected, self.actual) == (REFUSED, ACCEPTED):
+            return f"{self.place}: the port accepted input that it must refuse"
+        if (self.expected, self.actual) == (ACCEPTED, REFUSED):
+            return f"{self.place}: the port refused input that it must accept"
+        if self.subject in _HABITS:
+            return f"{self.subject}: expected {self.expected}, found: {self.actual}"
+        due = {REFUSED: "a refusal", ACCEPTED: "no exception"}.get(self.expected, self.expected)
+        verb = "" if self.actual == REFUSED or self.actual.startswith("threw ") else "gave "
+        return f"{self.place}: expected {due}, but the port {verb}{self.actual}"
+
+
+def step_name(step: int) -> str:
+    return f"step {step}" if step else "construction"
+
+
+def expected_at(case: AnyCase, step: int, reading: str) -> PortAnswer:
+    if reading in _HABITS:
+        return _HABITS[reading]
+    if isinstance(case, ReduceCase):
+        expect = case.expect
+    elif not 0 < step <= len(case.steps):
+        return REFUSED if case.construction_refused else ACCEPTED
+    elif (stated := case.steps[step - 1].expect) is None:
+        update = case.steps[step - 1].update
+        return REFUSED if update and update.refused else ACCEPTED
+    elif reading.startswith(_COUNTS):
+        counts = {str(label): each for label, each in (stated.counts or {}).items()}.get(reading.removeprefix(_COUNTS))
+        return " ".join(map(str, counts)) if counts else "absent"
+    else:
+        expect = stated
+    return {str(each): value for each, value in expect.values.items()}.get(reading, ACCEPTED)
+
+
+def in_order(observations: Iterable[Observation]) -> list[Observation]:
+    """By step, then as in the table of readings."""
+    rank = {name: index for index, name in enumerate(READING_NAMED)}
+    return sorted(observations, key=lambda each: (each.step, rank.get(each.reading, len(rank)), each))
+
+
+def wrong_answers(run: Run, failure: Failure) -> list[WrongAnswer]:
+    """Readings with the same answer stand together, and so do targets."""
+    asked = run.readings_of(failure.case)
+    targets: dict[tuple[int, str, str, str], list[str]] = {}
+    for target, results in failure.results.items():
+        readings: dict[tuple[int, str, str], list[str]] = {}
+        for each in in_order({each for result in results for each in result.wrong_answers}):
+            expected = expected_at(failure.case, each.step, each.reading)
+            readings.setdefault((each.step, str(expected), str(each.value)), []).append(each.reading)
+        for (step, expected, actual), names in readings.items():
+            targets.setdefault((step, _subject(names, asked), expected, actual), []).append(target)
+    return [WrongAnswer(*said, where) for said, where in targets.items()]
+
+
+def lines_of(run: Run, failure: Failure) -> list[str]:
+    """Each wrong answer or, where the tests reported none, what they said instead."""
+    if wrong := wrong_answers(run, failure):
+        return [
+            str(each) if each.targets == failure.targets else f"on {', '.join(each.targets)}, {each}" for each in wrong
+        ]
+    messages = (result.message or result.outcome.value for results in failure.results.values() for result in results)
+    return [line for message in dict.fromkeys(messages) for line in message.splitlines()]
+
+
+def first_line(run: Run, failure: Failure) -> str:
+    first, *others = lines_of(run, failure)
+    return f"{first} (and {len(others):,} more)" if others else first
+
+
+def first_step(failure: Failure) -> int | None:
+    """The first at which the port went wrong, if the tests said."""
+    steps = (each.step for results in failure.results.values() for result in results for each in result.wrong_answers)
+    return min(steps, default=None)
+
+
+def covers_all(readings: Collection[str], asked: set[str]) -> bool:
+    return len(asked) > 1 and asked <= set(readings)
+
+
+def _subject(readings: list[str], asked: set[str]) -> str:
+    return "every metric" if covers_all(readings, asked) else listed(readings, 3)
