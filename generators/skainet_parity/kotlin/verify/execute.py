@@ -2,7 +2,7 @@
 
 import subprocess
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,12 +45,6 @@ class Ending:
 def feed(built: Built, test: str, stdin: str, processes: Processes, timeout: float) -> Ending:
     """Run one test, named as `package.Class.function`, that reads standard input."""
     return _launch(built, [test], stdin, processes, timeout)
-
-
-def launch(
-    built: Built, classes: Iterable[str], done: Iterable[str], processes: Processes, timeout: float, stdin: str = ""
-) -> Ending:
-    return _launch(built, [f"{name}.sequences" for name in classes], stdin, processes, timeout)
 
 
 def _launch(built: Built, tests: Sequence[str], stdin: str, processes: Processes, timeout: float) -> Ending:
