@@ -7,29 +7,44 @@ import msgspec
 
 from skainet_parity.base.files import mark_for
 from skainet_parity.cases import (
+    aliasing,
     argmax,
     averaging,
     classifiers,
     dtypes,
     formulas,
     hazards,
+    long_batches,
+    long_runs,
+    many_classes,
+    optional,
     reduce,
     scale,
     shapes,
     state,
     threshold,
+    widths,
 )
+from skainet_parity.cases.compact import COMPACT
 from skainet_parity.fixtures.documents import encode
 from skainet_parity.fixtures.model import FORMAT, AnyCase, Case, FixtureFile, ReduceCase
 from skainet_parity.fixtures.schema import SCHEMA_FILE, schema_text
 from skainet_parity.fixtures.seal import sealed
 from skainet_parity.fixtures.suite import Suite, unique
 
-_TOPICS = (argmax, averaging, classifiers, dtypes, formulas, hazards, reduce, scale, shapes, state, threshold)
+_SMALL = (aliasing, argmax, averaging, dtypes, formulas, hazards, optional, reduce, shapes, state, threshold)
+_LARGE = (classifiers, long_batches, long_runs, many_classes, scale, widths)
 
 
 def defined(folder: Path) -> Suite:
-    return unique({folder / f"{topic.__name__.rpartition('.')[2]}.yaml": topic.CASES for topic in _TOPICS})
+    topics = {
+        f"{topic.__name__.rpartition('.')[2].replace('_', '-')}.yaml": topic.CASES for topic in (*_SMALL, *_LARGE)
+    }
+    return unique({folder / name: [_tagged(case) for case in topics[name]] for name in sorted(topics)})
+
+
+def _tagged(case: AnyCase) -> AnyCase:
+    return msgspec.structs.replace(case, tags=[*case.tags, "compact"]) if case.id in COMPACT else case
 
 
 def files_for(folder: Path) -> dict[Path, bytes]:

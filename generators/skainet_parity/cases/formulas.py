@@ -1,6 +1,6 @@
 """Counting, and the formulas down to their last bit."""
 
-from skainet_parity.cases.notation import case, expect, labels, outcomes
+from skainet_parity.cases.notation import case, expect, expect_only, labels, outcomes
 from skainet_parity.fixtures.model import Case
 
 
@@ -79,7 +79,9 @@ CASES = [
         "Treating a value below an epsilon as zero loses 1/30,001.",
         outcomes(tp=1),
         outcomes(fp=1, fn=1, repeat=30_000),
-        expect(1 / 60_001, binary=(1 / 30_001, 1 / 30_001, 1 / 30_001)),
+        expect_only(
+            {"accuracy": 1 / 60_001} | {f"binary {name}": 1 / 30_001 for name in ("precision", "recall", "f1")}
+        ),
         threshold=0.5,
     ),
 ]

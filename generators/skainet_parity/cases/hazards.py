@@ -103,6 +103,39 @@ CASES = [
         threshold=0.5,
     ),
     refusal(
+        "flat-targets-of-all-ones",
+        "flat-scores",
+        "Read as one sample, three misses in four give an accuracy of 1.",
+        [1, 0, 0, 0],
+        fp32([1, 1, 1, 1]),
+    ),
+    refusal(
+        "flat-targets-with-two-ones",
+        "flat-scores",
+        "Two 1s are no soft label: these are three samples, even without a threshold.",
+        [0.9, 0.2, 0.7],
+        fp32([1, 0, 1]),
+    ),
+    case(
+        "flat-fp16-targets-with-two-ones",
+        "flat-scores dim dtypes",
+        "The check applies to FP16, to two values, and to dim 0.",
+        refused(fp16([0.25, 0.75]), fp16([1, 1])),
+        ZEROS,
+        dim=0,
+    ),
+    refusal(
+        "target-255", "target-range", "Segmentation's ignore label is not skipped.", [[0, 1, 0], [1, 0, 0]], [1, 255]
+    ),
+    refusal(
+        "target-255-in-a-mask",
+        "target-range threshold",
+        "In a mask, 255 is neither a positive nor ignored.",
+        column(1, 1),
+        [1, 255],
+        threshold=0.5,
+    ),
+    refusal(
         "target-minus-100",
         "target-range",
         "An ignore index is neither a class nor skipped.",
@@ -223,6 +256,21 @@ CASES = [
         column(1, 0),
         fp32(column(1, NAN)),
         threshold=0.5,
+    ),
+    case(
+        "nan-threshold",
+        "nan",
+        "No score is above NaN, so every prediction would be 0.",
+        threshold=NAN,
+        construction_refused=True,
+    ),
+    case(
+        "nan-threshold-with-a-dim",
+        "nan dim",
+        "Every constructor checks it, whatever the other settings.",
+        threshold=NAN,
+        dim=1,
+        construction_refused=True,
     ),
     refusal(
         "no-columns-with-index-targets",

@@ -1,21 +1,38 @@
 """The words in which cases are defined."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
+from msgspec.structs import replace
 
 from skainet_parity.base.contract import REFUSED, Answer
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.metrics import ACCURACY, AVERAGED_METRICS, READINGS, Reading
-from skainet_parity.fixtures.model import Case, Counts, ReduceCase, Reset, Step, Tensor, Update
+from skainet_parity.fixtures.model import (
+    Case,
+    Counts,
+    Dtype,
+    Item,
+    ReduceCase,
+    Reset,
+    Step,
+    Tensor,
+    Tile,
+    Update,
+    shortest,
+)
 from skainet_parity.oracles.golden import Open, fill_case, fill_reduce_case
 
 INF = float("inf")
 NAN = float("nan")
 FLOAT_MAX = float(np.finfo(np.float32).max)
 FLOAT_TINY = float(np.finfo(np.float32).smallest_subnormal)
+
+QUICK_READS = 200_000
+"""A case that takes more is tagged slow. The others run on each edit, and in a browser, which allows 2 seconds."""
+_READS_PER_CALL = 20
 
 Triple = tuple[float, float, float]
 _TRIPLE = ("precision", "recall", "f1")
@@ -67,14 +84,36 @@ def update(scores: Any, targets: Any, **how: Any) -> Step:
     return Step(update=Update(predictions=predictions, targets=truth, **how))
 
 
-def labels(predicted: Sequence[int], targets: Sequence[int], columns: int = 0, **how: Any) -> Step:
+def times(count: int, *numbers: float) -> list[Item]:
+    """`[*numbers] * count`, as a tile where that is shorter."""
+    short = [number if isinstance(number, int) else shortest(np.float32(number)) for number in numbers]
+    return [Tile(of=short, times=count)] if count > 1 and count * len(numbers) > 12 else [*short * count]
+
+
+def one_hot_rows(classes: Sequence[Item], columns: int, dtype: Dtype = "fp32") -> Tensor:
+    return Tensor(dtype=dtype, shape=[_length(classes), columns], labels=list(classes))
+
+
+def indices(classes: Sequence[Item]) -> Tensor:
+    return Tensor(dtype="int32", shape=[_length(classes)], data=list(classes))
+
+
+def _length(items: Sequence[Item]) -> int:
+    return sum(len(item.numbers) * item.times if isinstance(item, Tile) else 1 for item in items)
+
+
+def labels(
+    predicted: Sequence[Item], targets: Sequence[Item], columns: int = 0, dtype: Dtype = "fp32", **how: Any
+) -> Step:
     """An update with one-hot scores, by default with just enough columns."""
-    return update(one_hot(predicted, columns or max(1, *predicted, *targets) + 1), targets, **how)
+    highest = max(max(item.numbers) if isinstance(item, Tile) else item for item in (1, *predicted, *targets))
+    return update(one_hot_rows(predicted, columns or int(highest) + 1, dtype), indices(targets), **how)
 
 
-def outcomes(tp: int = 0, fp: int = 0, fn: int = 0, tn: int = 0, **how: Any) -> Step:
+def outcomes(tp: int = 0, fp: int = 0, fn: int = 0, tn: int = 0, dtype: Dtype = "fp32", **how: Any) -> Step:
     """An update of one score column with these outcomes at a threshold of 0.5."""
-    return update(column(*[1] * (tp + fp), *[0] * (fn + tn)), [1] * tp + [0] * fp + [1] * fn + [0] * tn, **how)
+    scores = Tensor(dtype=dtype, shape=[tp + fp + fn + tn, 1], data=times(tp + fp, 1) + times(fn + tn, 0))
+    return update(scores, indices(times(tp, 1) + times(fp, 0) + times(fn, 1) + times(tn, 0)), **how)
 
 
 def refused(scores: Any, targets: Any, **how: Any) -> Step:
@@ -100,8 +139,8 @@ def expect(
     return Open(stated | {_reading(name): value for name, value in (also or {}).items()}, counts, adding="checkable")
 
 
-def expect_only(reading: str, value: float) -> Open:
-    return Open({_reading(reading): value}, adding="none")
+def expect_only(values: Mapping[str, Answer]) -> Open:
+    return Open({_reading(name): value for name, value in values.items()}, adding="none")
 
 
 def _reading(name: str) -> Reading:
@@ -120,7 +159,14 @@ TWO_CLASSES_VALUES = expect(1 / 2, binary=(1 / 2, 1 / 3, 2 / 5))
 
 
 def case(case_id: str, rules: str, why: str, *steps: Step | Open, **settings: Any) -> Case:
-    return fill_case(case_id, why, rules.split(), steps, **settings)
+    filled = fill_case(case_id, why, rules.split(), steps, **settings)
+    slow = not filled.jvm_only and reads(filled.updates()) * len(filled.readings) > QUICK_READS
+    return replace(filled, tags=[*filled.tags, "slow"]) if slow else filled
+
+
+def reads(updates: Iterable[Update]) -> int:
+    """What one metric spends on these updates, as a number of values read."""
+    return sum((each.predictions.volume + each.targets.volume + _READS_PER_CALL) * each.repeat for each in updates)
 
 
 def refusal(case_id: str, rules: str, why: str, scores: Any, targets: Any, **settings: Any) -> Case:

@@ -58,6 +58,23 @@ CASES = [
     *_each_dim("even", _EVEN, 3, 3, 3, dims=range(-3, 3, 2)),
     *_each_dim("even", _EVEN, 2, 2, 2, 2, dims=range(-3, 3, 2)),
     *_each_dim("uneven", "Loops written out for each rank stop at 4.", 2, 1, 2, 2, 2, dims=range(-3, 0, 2)),
+    *_each_dim("uneven", "An index of fixed length ends at 5 or 6 axes.", 2, 1, 1, 2, 1, 3, dims=range(-1, 0)),
+    *_each_dim("uneven", "An index of fixed length ends before 8 axes.", 2, 1, 2, 1, 3, 1, 2, 2, dims=range(4, 5)),
+    case(
+        "flat-soft-targets-may-tie",
+        "dim soft-targets",
+        "Only a repeated 1 marks flat targets as several samples.",
+        update([0, 2, 1], fp32([0, 0.5, 0.5])),
+        ALL_HITS,
+    ),
+    case(
+        "flat-soft-targets-may-be-votes",
+        "dim soft-targets",
+        "A single 1 among larger votes is still one sample.",
+        update([0, 2, 1], fp32([1, 2, 2])),
+        update([0, 2], fp32([0, 1])),
+        ALL_HITS,
+    ),
     case(
         "rank3-targets-are-row-major",
         "dim index-targets",

@@ -16,6 +16,6 @@ def mutate(all_cases: bool, cases: Selection) -> None:
     from skainet_parity.faults.mutate import catches, require_sound, summary
 
     require_sound(cases.chosen.metric_cases)
-    found = catches(cases.chosen.metric_cases)
+    found = catches(cases.chosen.metric_cases, every_case=all_cases)
     click.echo("\n".join(summary(found, all_cases)))
     sys.exit(0 if all(catch.cases for catch in found) else 1)

@@ -70,6 +70,9 @@ def add(total: Totals, batch: Totals, times: int) -> Totals:
     return summed
 
 
+sound_formula = cache(formula_of)
+
+
 @cache
 def check_settings(reading: Reading, beta: float, threshold: float | None) -> None:
     metric_for(reading, beta, threshold=threshold)
@@ -89,7 +92,7 @@ class Steps:
     targets: Callable[[Array, int], Array] = target_classes
     count: Callable[[Array, Array], Totals] = count
     add: Callable[[Totals, Totals, int], Totals] = add
-    formula: Callable[[str, float], Formula] = formula_of
+    formula: Callable[[str, float], Formula] = sound_formula
     reduce: Callable[[Totals, Averaging, Formula], float] = reduce
     result: Callable[[float], float] = lambda value: value
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.progress import tracked
-from skainet_parity.base.text import counted, listed, printable
+from skainet_parity.base.text import counted, printable
 from skainet_parity.faults.catalogue import FAULTS
 from skainet_parity.faults.fault import Fault
 from skainet_parity.faults.trial import LARGE_VOLUME, Trial
@@ -13,6 +13,7 @@ from skainet_parity.fixtures.model import Case
 from skainet_parity.oracles.check import against_reference
 
 READABLE_SIZE = 64
+_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,14 @@ class Catch:
         return len(self.cases) >= 2 and self.cases[0].volume <= READABLE_SIZE
 
 
-def catches(cases: Sequence[Case], faults: Sequence[Fault] = FAULTS) -> list[Catch]:
-    """A large case is tried only on the faults that no smaller one has caught."""
+def catches(cases: Sequence[Case], faults: Sequence[Fault] = FAULTS, every_case: bool = False) -> list[Catch]:
+    """Smaller cases go first. A fault is not tried on large ones once it is caught, or on any once three caught it."""
     found = [Catch(fault, []) for fault in faults]
     for case in tracked(sorted(cases, key=lambda case: (case.volume, case.work)), "Trying faults"):
         trial = Trial(case)
-        for catch in [catch for catch in found if not catch.cases] if trial.is_large else found:
-            if trial.catches(catch.fault):
+        enough = 1 if trial.is_large else len(cases) if every_case else _NAMED
+        for catch in found:
+            if len(catch.cases) < enough and trial.catches(catch.fault):
                 catch.cases.append(case)
     return found
 
@@ -51,7 +53,8 @@ def summary(found: Sequence[Catch], every_case: bool) -> list[str]:
     lines = []
     for catch in sorted(found, key=lambda catch: not catch.cases):
         ids = [printable(case.id) for case in catch.cases]
-        by = f"caught by {counted(len(ids), 'case')}: {listed(ids, len(ids) if every_case else 3)}"
+        more = " or more" if len(ids) == _NAMED and not every_case else ""
+        by = f"caught by {counted(len(ids), 'case')}{more}: {', '.join(ids)}"
         lines += [f"{'' if ids else 'SURVIVED '}{catch.fault.name} [{catch.fault.rule}]: {catch.fault.summary}"]
         lines += [f"    {by}"] if ids else []
     caught = sum(bool(catch.cases) for catch in found)

@@ -8,8 +8,7 @@ import numpy as np
 from skainet_parity.base.metrics import Reading
 from skainet_parity.faults.averaging import class_values, f1_of_means, instead
 from skainet_parity.faults.fault import Fault, fault
-from skainet_parity.faults.model import Totals, check_settings, refuse
-from skainet_parity.oracles.reference import formula_of
+from skainet_parity.faults.model import Totals, check_settings, refuse, sound_formula
 from skainet_reference import Averaging, ClassCounts, reduce
 from skainet_reference.averaging import Formula
 
@@ -38,7 +37,7 @@ def _shares_in_float32(counts: Totals, _: Averaging, formula: Formula) -> float:
 
 def _beta_as(name: str, summary: str, change: Callable[[float], float]) -> Fault:
     def formula(metric: str, beta: float) -> Formula:
-        return formula_of(metric, change(beta))
+        return sound_formula(metric, change(beta))
 
     return fault(f"fbeta-{name}", "fbeta", summary, formula=formula).only("fbeta")
 
@@ -94,7 +93,7 @@ FAULTS = [
         "the square of beta is a Float",
         lambda beta: math.sqrt(min(float(np.float32(beta * beta)), 1e38)),
     ),
-    _fbeta("weighs-fp", "beta weighs fp instead of fn", lambda b, tp, fp, fn: formula_of("fbeta", b)(tp, fn, fp)),
+    _fbeta("weighs-fp", "beta weighs fp instead of fn", lambda b, tp, fp, fn: sound_formula("fbeta", b)(tp, fn, fp)),
     _fbeta(
         "squares-the-sum",
         "F-beta has (1 + beta) squared for 1 + beta squared",

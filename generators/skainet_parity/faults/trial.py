@@ -9,9 +9,9 @@ import numpy as np
 from skainet_parity.base.contract import REFUSED, Answer, agrees
 from skainet_parity.base.metrics import AVERAGED_METRICS, Reading
 from skainet_parity.faults.fault import Fault
-from skainet_parity.faults.model import SOUND, Counted, ModelMetric, Totals
+from skainet_parity.faults.model import SOUND, Counted, ModelMetric, Totals, sound_formula
 from skainet_parity.fixtures.model import Case, ReduceCase, Update
-from skainet_parity.oracles.reference import averaging_of, formula_of
+from skainet_parity.oracles.reference import averaging_of
 from skainet_parity.oracles.replay import Mismatch, Replay
 from skainet_reference import ClassCounts, RefusedError
 
@@ -100,7 +100,7 @@ class ReduceTrial:
         try:
             with np.errstate(all="ignore"):
                 return fault.steps.reduce(
-                    self._counts, averaging_of(reading), formula_of(reading.metric, self.case.beta)
+                    self._counts, averaging_of(reading), sound_formula(reading.metric, self.case.beta)
                 )
         except RefusedError:
             return REFUSED

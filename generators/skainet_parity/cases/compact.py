@@ -1,0 +1,57 @@
+"""The cases that get the tag `compact`: few enough to commit to a port's repository, and a cover of the faults.
+
+The list is fixed, so that regenerating gives a small diff. tests/test_compact.py and tests/test_pit.py say what it
+must catch, and name what a change leaves uncaught.
+"""
+
+COMPACT = frozenset(
+    {
+        "snapshot-outlives-updates-and-reset",
+        "inputs-are-read-during-the-call",
+        "view-of-scores-and-index-targets",
+        "view-of-soft-targets",
+        "argmax-minus-infinity",
+        "soft-argmax-minus-infinity",
+        "argmax-tiny-scores",
+        "soft-argmax-tiny-scores",
+        "binary-refuses-a-lone-high-class",
+        "binary-refuses-high-class-under-a-threshold",
+        "soft-targets-need-not-sum-to-one",
+        "fp16-threshold-on-two-columns",
+        "integer-scores-with-a-threshold",
+        "micro-is-one-division",
+        "argmax-batch-of-8192",
+        "threshold-batch-of-10000",
+        "fp16-threshold-in-thousands",
+        "argmax-late-in-a-long-batch",
+        "updates-past-a-byte",
+        "single-samples-past-2048",
+        "classes-from-256-to-1025",
+        "wide-soft-targets-in-thousands",
+        "wide-fp16-rows-in-thousands",
+        "fbeta-of-three-tenths",
+        "fbeta-of-zero-without-predictions",
+        "fbeta-refuses-minus-one",
+        "fbeta-refuses-infinity",
+        "rank4-uneven-dim-minus1",
+        "rank6-uneven-dim-minus1",
+        "flat-soft-targets-may-tie",
+        "rank3-soft-targets-follow-dim",
+        "dim-past-the-last-axis",
+        "negative-dim-is-checked-on-each-update",
+        "index-targets-like-one-score-column",
+        "soft-targets-are-not-indices-for-one-column",
+        "soft-targets-with-more-columns",
+        "soft-targets-with-more-rows",
+        "threshold-and-argmax-take-turns",
+        "three-epochs",
+        "empty-batch-adds-no-classes",
+        "empty-scores-with-targets",
+        "for-batch-keeps-the-settings",
+        "for-batch-refuses-like-update",
+        "threshold-negative-zero",
+        "threshold-boundary-one-tenth",
+        "reduce-worked-example",
+        "reduce-explicit-zero-entry-counts",
+    }
+)
