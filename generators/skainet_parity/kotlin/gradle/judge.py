@@ -43,6 +43,7 @@ class BuildResults:
         generation = Generation(place, whole, self._reported, self._port.generated_classes if self._port else None)
         self._names, self._called = generation.names(demands), generation.called
         cases = generation.cases(chosen, demands)
+        self._is_compact = all(case.compact for case in cases.by_id.values())
         self._every, self._tests = plan(cases), plan(cases, self._names)
         self._shown = {folder: {test.module for test in folder.tests} for folder in self._folders}
 
@@ -67,6 +68,7 @@ class BuildResults:
             self._every,
             {t: left_out | {key: each.result for key, each in found.items()} for t, found in self._findings.items()},
             known,
+            notes=["The build was judged on compact cases alone. --full expects the rest."] if self._is_compact else [],
             absent=EVERYTHING - self._names - (INTERNAL if self._demands.public_only else set()),
             mismatched={
                 name: test.result.message for test in wrong if (name := name_of(test.class_name, test.function))
