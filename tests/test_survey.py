@@ -78,7 +78,7 @@ def test_absent_names_fail_unless_partial_and_the_rest_is_still_tested():
     for output in (run(*command, status=1), run(*command, "--partial")):
         assert "F1Score, binaryF1Score, f1Score" in output
     port_with(("Recall.kt", "(tp + fn)", "(tp + fp)"), without=["F1Score.kt"])
-    rerun = shlex.split(re.search(r"rerun:? .*? (verify .*)", run(*command, "--partial", status=1))[1])
+    rerun = shlex.split(re.search(r"rerun .*? (verify .*)", run(*command, "--partial", status=1))[1])
     assert "--partial" in rerun
     port_with(without=["F1Score.kt"])
     run(*rerun)
@@ -88,7 +88,7 @@ def test_a_port_of_accuracy_alone_is_tested():
     alone = "class Accuracy(dim: Int = -1, threshold: Float? = null) : " + metric_body()
     kept = {"Metric.kt"}
     port_with(without={path.name for path in plant(PORT).iterdir()} - kept, files={"Accuracy.kt": alone})
-    run(*VERIFY, "--partial", "-k", "refused-*", "-k", "for-batch", "--junit", "out.xml", status=1)
+    run(*VERIFY, "--partial", "-k", "updates-go-on-after-a-refusal", "-k", "for-batch-twice", "--junit", "out.xml", status=1)
     failures = [failure.text for failure in ElementTree.parse("out.xml").iter("failure")]
     assert any("42.0" in text for text in failures)
     assert "No test would run" in run(*VERIFY, "--partial", "-k", "reduce-", status=2)

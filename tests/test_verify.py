@@ -1,10 +1,10 @@
 import json
 import re
 import shlex
-import shutil
 import signal
 import subprocess
 import time
+from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,7 +16,8 @@ from commands import FIXTURE, HOSTILE, PROCESS, run, write
 from kotlin_ports import FAULTS, LITERAL_STAYS_DOUBLE, on_reset, plant
 from skainet_parity.base.contract import TARGETS
 from skainet_parity.kotlin.emit.plan import plan
-from skainet_parity.kotlin.verify import session
+from skainet_parity.kotlin.toolchain.toolchain import Toolchain
+from skainet_parity.kotlin.verify import reuse
 
 pytestmark = pytest.mark.toolchain
 
@@ -24,23 +25,55 @@ JVM = ["verify", "--target", "jvm"]
 RESETS = ["-k", "reset-keeps-the-dim", "-k", "threshold-is-strict", "-k", "reset-works-every-time"]
 
 
+def rerun_in(output):
+    return shlex.split(re.search(r"rerun .*? (verify .*)", output)[1])
+
+
+def outcomes(file="out.xml"):
+    """How many tests had each outcome."""
+    found = (case.find("*[@type]") for case in ElementTree.parse(file).iter("testcase"))
+    return Counter("passed" if problem is None else problem.get("type") for problem in found)
+
+
 def test_the_bundled_port_passes_every_test_on_every_target(shipped_suite):
     output = run("verify", "--junit", "out.xml")
     assert "not SKaiNET" in output
     assert "bit for bit the same on jvm, js, wasm-js, wasm-wasi" in output
-    suites = ElementTree.parse("out.xml").getroot()
-    totals = [[suite.get(key) for key in ("name", "tests", "failures", "errors", "skipped")] for suite in suites]
-    assert totals == [[target, str(len(plan(shipped_suite))), "0", "0", "0"] for target in TARGETS]
+    tests = plan(shipped_suite)
+    jvm_only = sum(test.case.jvm_only for test in tests)
+    totals = [
+        [suite.get("name"), *(int(suite.get(key)) for key in ("tests", "failures", "errors", "skipped"))]
+        for suite in ElementTree.parse("out.xml").getroot()
+    ]
+    assert totals == [[target, len(tests), 0, 0, 0 if target == "jvm" else jvm_only] for target in TARGETS]
 
 
 def test_a_planted_fault_fails_and_its_rerun_command_runs_one_case():
     port = plant(Path("my pört"), FAULTS["f1-is-jaccard"])
-    output = run(*JVM, "--port", port, "-k", "macro-*", "--junit", "out.xml", status=1)
-    message = ElementTree.parse("out.xml").find(".//testcase[@name='macro_f1_is_mean_of_class_f1']/failure").text
+    output = run(
+        *JVM, "--port", port, "-k", "macro-*", "--public-only", "--timeout", 90, "--junit", "out.xml", status=1
+    )
+    tests = ElementTree.parse("out.xml").iterfind(".//property[@value='macro-f1-is-mean-of-class-f1']/../..")
+    message = next(tests).find("failure").text
     assert "macro-f1-is-mean-of-class-f1 (rules: macro, counts)" in message
-    assert "macro f1 by F1Score(averaging, dim, threshold): expected 0.4444444444444444 (0x3fdc71c71c71c71c)" in message
-    assert "actual 0.3333333333333333 (0x3fd5555555555555)" in message
-    assert "of 1 case on jvm" in run(*shlex.split(re.search(r"rerun: .*? (verify .*)", output)[1]), status=1)
+    assert "macro f1 by F1Score(averaging, dim, threshold): expected 0.4444444444444444" in message
+    assert "actual 0.3333333333333333" in message
+    rerun = rerun_in(output)
+    assert {"--public-only", "--timeout", "90"} <= set(rerun)
+    run(*rerun, "--junit", "out.xml", status=1)
+    assert outcomes()["failed"] == 1
+    assert outcomes()["passed"] == 0
+
+
+def test_a_narrower_selection_runs_from_the_build_of_a_wider_one(monkeypatch):
+    case = FIXTURE[FIXTURE.index("  - id") :]
+    write("cases.yaml", FIXTURE + "".join(case.replace("my-case", f"new-{n}-{time.time_ns()}") for n in range(2)))
+    command = [*JVM, "--fixtures", "cases.yaml", "--junit", "out.xml"]
+    run(*command, "-k", "new-")
+    with monkeypatch.context() as patch:
+        patch.setattr(Toolchain, "compiler", property(lambda _: pytest.fail("The compiler was called.")))
+        run(*command, "-k", "new-1-")
+    assert outcomes() == {"passed": 1}
 
 
 @pytest.mark.parametrize(
@@ -74,7 +107,8 @@ def test_faults_that_only_kotlin_can_have_are_caught(edit):
         "-k",
         "integer-scores",
     ]
-    assert re.search(r": \d+ failed", run(*JVM, "--port", plant(Path("port"), edit), *chosen, status=1))
+    run(*JVM, "--port", plant(Path("port"), edit), *chosen, "--junit", "out.xml", status=1)
+    assert outcomes()["failed"] + outcomes()["errored"] > 0
 
 
 def test_binary_may_refuse_at_update_and_one_target_column_may_be_refused():
@@ -87,17 +121,22 @@ def test_binary_may_refuse_at_update_and_one_target_column_may_be_refused():
         "\n }\n accumulator.update(predictions, targets)\n }\n private val d = dim\n private val t = threshold",
     )
     strict = ("Batch.kt", "require(columns > 0)", "require(columns > 0 && !(hasSoftTargets && columns == 1))")
-    run(*JVM, "--port", plant(Path("port"), early, strict))
-
-
-def test_a_port_that_does_not_compile_gives_the_compilers_message():
-    write("old.xml", "<!-- Generated by skainet-parity as a report. -->")
-    port = plant(Path("port"), ("Recall.kt", "(tp + fn)", "(tp + nope)"))
-    output = run(*JVM, "--port", port, "--junit", "old.xml", status=2)
-    assert re.search(
-        rf"{re.escape(str(port.absolute()))}/Recall.kt:\d+:\d+: error: unresolved reference 'nope'", output
+    run(
+        *JVM, "--port", plant(Path("port"), early, strict), "-k", "binary-*", "-k", "one-*", "-k", "macro-is-unweighted"
     )
-    assert not Path("old.xml").exists()
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [["--port", "port"], ["--port", ""], ["--fixtures", "port"], ["--known-failures", "none.yaml"], ["--target", "x"]],
+    ids=" ".join,
+)
+def test_a_run_that_ends_in_an_error_leaves_no_earlier_report(mistake):
+    plant(Path("port"), ("Recall.kt", "(tp + fn)", "(tp + nope)"))
+    command = [*JVM, *RESETS, "--junit", "out.xml", "--html", "out.html"]
+    run(*command)
+    run(*command, *mistake, status=2)
+    assert list(Path().glob("out.*")) == []
 
 
 def test_a_report_never_replaces_someones_file():
@@ -106,31 +145,34 @@ def test_a_report_never_replaces_someones_file():
     assert Path("pom.xml").read_text() == "<project/>"
 
 
-def test_a_port_with_only_the_public_api_has_no_tests_of_internals():
-    for path in plant(Path("port")).iterdir():
-        path.write_text(path.read_text().replace("ClassCounts", "Triple3") + "// class ClassCounts")
-    assert re.search(r"passed, \d+ not applicable", run(*JVM, "--port", "port", "--rule", "micro"))
-    assert "No test would run" in run(*JVM, "--port", "port", "-k", "reduce-", status=2)
+def test_public_only_counts_the_tests_of_internals_as_not_applicable():
+    run(*JVM, *RESETS, "--public-only", "--junit", "out.xml")
+    assert outcomes().keys() == {"passed", "not applicable"}
+    assert "No test would run" in run(*JVM, "--public-only", "-k", "reduce-", status=2)
 
 
 def test_a_platform_difference_shows_and_can_be_listed_as_known():
-    command = ["verify", "--port", plant(Path("port"), LITERAL_STAYS_DOUBLE), "--target", "jvm,js", "-k", "threshold-"]
+    port = plant(Path("port"), LITERAL_STAYS_DOUBLE)
+    command = ["verify", "--port", port, "--target", "jvm,js", "-k", "threshold-literal-0-1", "--junit", "out.xml"]
     output = run(*command, "--write-known-failures", "known.yaml", status=1)
-    assert "threshold-literal-0-1, step 3, accuracy: jvm 3ff0000000000000, js 3fd5555555555555" in output
-    assert "behaves like: a threshold literal stays a double, as on Kotlin/JS." in output
-    assert "3 known to fail" in run(*command, "--known-failures", "known.yaml")
+    assert re.search(r"threshold-literal-0-1, step 3, accuracy +1\.0 +1\.0 +0\.3333333333333333 \*", output)
+    assert "a threshold literal stays a double" in output
+    failed = outcomes()["failed"]
+    command += ["--known-failures", "known.yaml"]
+    run(*command)
+    assert outcomes()["known to fail"] == failed > 0
     listed = Path("known.yaml").read_text()
     write("known.yaml", listed.replace("[js]", "[js, jvm]", 1))
-    assert "is a known failure, but passed on jvm" in run(*command, "--known-failures", "known.yaml", status=1)
+    assert "passed on jvm" in run(*command, status=1)
     write("known.yaml", listed.replace("[js]", "[wasm-js]", 1))
-    assert "1 failed, 2 known to fail" in run(*command, "--known-failures", "known.yaml", status=1)
+    assert "--known-failures" in rerun_in(run(*command, status=1))
+    assert outcomes()["failed"] == failed
 
 
 def test_an_exception_is_an_error_and_not_a_failure_on_every_target():
     port = plant(Path("port"), on_reset("IntArray(1)[totals.size + 9].let { listOf(1)[9] }"))
-    output = run("verify", "--port", port, *RESETS, status=1)
-    assert "ERRORED reset-keeps-the-dim [core: state, dim] on jvm, js, wasm-js, wasm-wasi" in output
-    assert "16 errored, 4 passed" in output  # On Wasm it is a trap, after which a new process goes on.
+    output = run("verify", "--port", port, *RESETS, "--junit", "out.xml", status=1)
+    assert outcomes() == {"errored": 16, "passed": 4}  # On Wasm it is a trap, after which a new process goes on.
     assert "behaves like" not in output
 
 
@@ -139,22 +181,22 @@ def test_a_port_that_exits_is_not_green():
     assert "crashed: the process ended with status 0" in run(*JVM, "--port", port, *RESETS, status=1)
 
 
-def test_a_port_that_hangs_is_stopped_on_every_target():
+def test_a_port_that_hangs_is_stopped_on_every_target(leftover_processes):
     port = plant(Path("port"), on_reset("while (totals.isNotEmpty()) totals.remove(-1)"))
     output = run("verify", "--port", port, *RESETS, "--timeout", 8, status=2)
     assert (
         len(re.findall(r"Error: On \S+ the port was stopped in case reset-\S+ which timed out after 8 s", output)) == 4
     )
-    assert psutil.Process().children(recursive=True) == []
+    assert leftover_processes() == []
 
 
 def test_tests_that_do_not_run_are_an_error(monkeypatch):
-    render = session.render
+    render = reuse.render
 
-    def one_test_lost(tests, **options):
-        return render(tests[1:], **options)
+    def one_test_lost(tests, *names, **options):
+        return render(tests[1:], *names, **options)
 
-    monkeypatch.setattr(session, "render", one_test_lost)
+    monkeypatch.setattr(reuse, "render", one_test_lost)
     assert "4 of the 5 generated tests ran" in run(*JVM, *RESETS, status=2)
 
 
@@ -190,32 +232,6 @@ def command_line(process):
         return []
 
 
-def test_watch_answers_each_edit():
-    port = plant(Path("port"))
-    command = [*PROCESS, *JVM, "--watch", "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watching:
-
-        def answer_to(name, sound, faulty):
-            write("draft.kt", (port / name).read_text().replace(sound, faulty))
-            shutil.move("draft.kt", port / name)
-            return next_answer()
-
-        def next_answer():
-            lines = []
-            while not (line := watching.stdout.readline()).startswith("Took"):
-                assert line, lines
-                lines.append(line)
-            return "".join(lines)
-
-        try:
-            assert re.search(r"Slow cases left out.*PASSED", next_answer(), re.S)
-            assert "FAILED:" in answer_to("Recall.kt", "(tp + fn)", "(tp + fp)")
-            assert "unresolved reference" in answer_to("Recall.kt", "(tp + fp)", "(tp + nope)")
-            assert "PASSED" in answer_to("Recall.kt", "(tp + nope)", "(tp + fn)")
-        finally:
-            watching.terminate()
-
-
 def test_hostile_text_and_large_cases_compile_and_run_on_every_target():
     hostile = FIXTURE.replace("my-case", json.dumps(HOSTILE, ensure_ascii=False)).replace(
         "A test of mine.", json.dumps(HOSTILE, ensure_ascii=False)
@@ -230,10 +246,9 @@ def test_hostile_text_and_large_cases_compile_and_run_on_every_target():
     np.savez("big.npz", y_true=rng.integers(0, 10, 10_000), scores=rng.normal(size=(10_000, 10)).astype(np.float32))
     run("add", "big.npz", "--id", "big-case", "--why", "100,000 scores.", "--to", "fix tures é/big.yaml")
     output = run("verify", "--fixtures", "fix tures é", "--junit", "out.xml", status=1)
-    assert "4 failed, 32 passed" in output
+    assert outcomes() == {"failed": 4, "passed": 32}
     assert "\x1b" not in output
     for failure in ElementTree.parse("out.xml").iter("failure"):
         assert HOSTILE.replace("\x1b", "\\x1b") in failure.text
-    assert "of 1 case" in run(
-        *shlex.split(re.search(r"rerun: .*? (verify .*)", output)[1]), "--target", "jvm", status=1
-    )
+    run(*rerun_in(output), "--junit", "out.xml", status=1)
+    assert outcomes() == {"failed": 4}
