@@ -1,10 +1,12 @@
 """Times `verify` beside separate stock compiler calls and a Gradle build, on the same tests and port.
 
-Cold means that every tool is downloaded and nothing is compiled.
-Run: PYTHONPATH=tests python -m benchmarks.verify_speed
+Cold means that every tool is downloaded and nothing is compiled. The first run installs the tools into a cache of the
+benchmark's own. Run: PYTHONPATH=tests python -m benchmarks.verify_speed [--help]
 """
 
 import os
+import re
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -12,25 +14,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from commands import PROCESS, spawn
-from gradle_builds import MAIN, TEST, TEST_TASKS, gradle_in, one_module
-from skainet_parity.base.contract import TARGETS
-from skainet_parity.base.resources import PACKAGE, cache_folder
-from skainet_parity.fixtures.suite import load
-from skainet_parity.kotlin.emit.placement import LANG_CORE, METRIC_SOURCES
-from skainet_parity.kotlin.emit.plan import plan
-from skainet_parity.kotlin.toolchain.compiler import (
-    COMPILER_JVM_OPTIONS,
-    JS_COMPILER,
-    JVM_COMPILER,
-    WASM_COMPILER,
-    classpath,
-)
-from skainet_parity.kotlin.toolchain.toolchain import Toolchain
-from skainet_parity.kotlin.verify.build import Built
-from skainet_parity.kotlin.verify.execute import run_tests
+import click
 
-COLD_RUNS, EDITS = 5, 9
+from benchmarks.kotlin_peers import Gradle, separate_calls
+from commands import PROCESS
+from kotlin_ports import BUNDLED, FAULTS, plant
+from skainet_parity.base.contract import ALL_TARGETS, TARGETS
+from skainet_parity.base.files import write_whole
+from skainet_parity.base.resources import cache_folder
+from skainet_parity.kotlin.toolchain.toolchain import Toolchain
 
 
 def in_turns(actions, runs, before=lambda: None):
@@ -48,86 +40,111 @@ def seconds(action, runs, before=lambda: None):
     return in_turns([action], runs, before)[0]
 
 
-def stock(module, targets, tests):
-    """One compiler process a call, with the JVM options that suit a short run."""
-    with Toolchain(targets) as toolchain, tempfile.TemporaryDirectory() as out:
-        java = [toolchain.java.path, *COMPILER_JVM_OPTIONS, "-cp", classpath(toolchain.compiler_jars)]
-        sources = [module / MAIN, module / TEST]
-        for target in targets:
-            libraries, folder = toolchain.test_libraries(target), Path(out, target)
-            if target == "jvm":
-                spawn(*java, JVM_COMPILER, "-no-stdlib", "-cp", classpath(libraries), "-d", folder, *sources)
-                command = [java[0], "-cp", classpath([folder, *libraries, toolchain.helpers]), "parity.JUnitRunner"]
-            else:
-                compiler = [JS_COMPILER] if target == "js" else [WASM_COMPILER, f"-Xwasm-target={target}"]
-                compiler += ["-libraries", classpath(libraries), "-ir-output-name", "tests", "-ir-output-dir"]
-                spawn(*java, *compiler, folder / "klib", "-Xir-produce-klib-file", *sources)
-                spawn(*java, *compiler, folder / "out", "-Xir-produce-js", f"-Xinclude={folder / 'klib/tests.klib'}")
-                linked = folder / "out/tests.mjs"
-                if target == "js":
-                    linked = linked.with_suffix(".js").rename(linked.with_suffix(".cjs"))
-                command = [toolchain.node.path, PACKAGE / "verify/node_runner.mjs", linked]
-            results, problem = run_tests(Built(command), tests, toolchain.processes, 120)
-            assert not problem and {result.outcome.value for result in results.values()} == {"passed"}
+def verify(*arguments):
+    """A port may fail tests, but all must run."""
+    done = subprocess.run([*PROCESS, "verify", *map(str, arguments)], capture_output=True, text=True)
+    assert re.search(r"^(PASSED|FAILED)", done.stdout, re.MULTILINE), done.stdout + done.stderr
+    return done.stdout
 
 
-def cold(build, gradle, suite):
-    def clean_gradle():
-        gradle("clean")
-        gradle("--stop")
-
-    def clean_builds():
-        shutil.rmtree(cache_folder() / "builds", ignore_errors=True)
-
-    spawn(*PROCESS, "generate", "--slow", "--out", build / LANG_CORE / TEST)
-    tasks = [*TEST_TASKS, "-PmochaTimeout=120s", "-Pkotlin.compiler.execution.strategy=in-process"]
-    spawn(*PROCESS, "verify")
-    gradle(*tasks)
-    times = {"Gradle": seconds(lambda: gradle(*tasks), 1, clean_gradle)}
-    gradle("--stop")
-    both = [lambda: stock(build / LANG_CORE, TARGETS, plan(suite)), lambda: spawn(*PROCESS, "verify")]
-    times["separate compiler calls"], ours = in_turns(both, COLD_RUNS, clean_builds)
-    return times, ours
+def forget_builds():
+    shutil.rmtree(cache_folder() / "builds", ignore_errors=True)
 
 
-def after_an_edit(build, gradle, suite):
-    source = build / METRIC_SOURCES / "Batch.kt"
-    text = source.read_text()
+def edit(port):
+    """Changes a message inside a function of the largest file that has one, after a pause such as a person makes."""
+    message = re.compile(r'(require\(.*\) \{\s*")')
+    source = max((path for path in port.rglob("*.kt") if message.search(path.read_text())), key=os.path.getsize)
+    time.sleep(1)
+    write_whole({source: message.sub(rf"\g<1>{time.time_ns() % 10**6} ", source.read_text(), count=1).encode()})
 
-    def edit():
-        time.sleep(2)
-        source.write_text(text.replace("The class axis is empty", f"The class axis is empty at {time.time()}"))
 
-    spawn(*PROCESS, "generate", "--out", build / LANG_CORE / TEST)
-    tests = plan(suite.where(lambda case: not case.slow))
-    times = {"separate compiler calls": seconds(lambda: stock(build / LANG_CORE, ["jvm"], tests), COLD_RUNS, edit)}
-    tasks = ["jvmTest", "--configuration-cache", "-Pkotlin.compiler.execution.strategy=daemon"]
-    gradle(*tasks)
-    times["Gradle"] = seconds(lambda: gradle(*tasks), EDITS, edit)
-    gradle("--stop")
-    command = [*PROCESS, "verify", "--watch", "--target", "jvm", "--port", source.parent]
+def watched(port, targets, edits):
+    command = [*PROCESS, "verify", "--watch", "--target", ",".join(targets), "--port", port]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watching:
 
         def answered():
-            verdict = next(line for line in watching.stdout if line.startswith(("PASSED", "FAILED", "Error")))
-            assert verdict.startswith("PASSED")
+            verdict = next(line for line in watching.stdout if re.match("PASSED|FAILED|INCOMPLETE|Error", line))
+            assert verdict.startswith(("PASSED", "FAILED")), verdict
 
-        answered()
-        ours = seconds(answered, EDITS, edit)
-        watching.terminate()
-    return times, ours
+        try:
+            answered()
+            return seconds(answered, edits, lambda: edit(port))
+        finally:
+            watching.terminate()
 
 
-def main():
+def row(title, ours, peers=()):
+    cells = [f"{name}: {theirs:.1f} s ({theirs / ours:.1f}x)" for name, theirs in dict(peers).items()]
+    print(f"| {title} | {ours:.2f} s | {'; '.join(cells)} |", flush=True)
+
+
+def after_edits(gradle, edits):
+    gradle.generate()
+    theirs = {}
+    for title, targets in {"`--watch`, four targets": TARGETS, "`--watch`, JVM": ["jvm"]}.items():
+        gradle.test(targets, warm=True)
+        theirs[title] = targets, seconds(lambda t=targets: gradle.test(t, warm=True), edits, lambda: edit(gradle.port))
+    gradle.stop()
+    for title, (targets, warm) in theirs.items():
+        row(title, watched(gradle.port, targets, edits), {"warm Gradle": warm})
+
+
+def cold(gradle, rounds):
+    def start_afresh():
+        gradle.clean()
+        forget_builds()
+
+    def in_gradle():
+        gradle.test(TARGETS, warm=False)
+
+    gradle.generate("--slow")
+    gradle.prepare()
+    outputs = []
+    rivals = [in_gradle, lambda: separate_calls(gradle.module), lambda: outputs.append(verify("--port", gradle.port))]
+    by_gradle, by_calls, ours = in_turns(rivals, rounds, start_afresh)
+    row("cold, four targets", ours, {"Gradle": by_gradle, "separate compiler calls": by_calls})
+    if "FAILED" not in outputs[-1]:
+        outputs.append(verify("--port", plant(gradle.folder / "faulty", FAULTS["f1-is-jaccard"])))
+    printed = shlex.split(re.search(r"rerun:? .*? verify (.*)", outputs[-1])[1])
+    row("the one-case rerun that a failure prints", seconds(lambda: verify(*printed), 3), {"the cold run": ours})
+
+
+def other_commands(gradle, rounds):
+    def start_afresh():
+        gradle.clean()
+        shutil.rmtree(gradle.tests, ignore_errors=True)
+
+    native = ["--target", "native", "--port", gradle.port]
+    row("`verify --target native`, cold", seconds(lambda: verify(*native), rounds, forget_builds))
+    in_checkout = ["--gradle", "--target", "jvm", "--port", gradle.folder]
+    row("`verify --gradle --target jvm`, cold", seconds(lambda: verify(*in_checkout), rounds, start_afresh))
+
+
+@click.command()
+@click.option("--port", type=click.Path(exists=True, path_type=Path), default=BUNDLED, help="A folder of sources.")
+@click.option("--rounds", default=1, show_default=True, help="Of each cold run.")
+@click.option("--edits", default=5, show_default=True, help="For each warm run.")
+@click.option("--only", type=click.Choice(["watch", "cold", "commands"]), multiple=True, help="Only these rows.")
+def main(port, rounds, edits, only):
+    os.environ["SKAINET_PARITY_CACHE"] = str(cache_folder() / "benchmark")
+    parts = only or ("watch", "cold", "commands")
+    with Toolchain(ALL_TARGETS if "commands" in parts else TARGETS) as toolchain:
+        toolchain.prepare()
+    forget_builds()
+    verify("--compact")  # The first compilation after an installation also writes the compiler's class archive.
+    print("| | verify | beside |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["SKAINET_PARITY_CACHE"] = str(Path(folder, "cache"))
-        build = one_module(Path(folder, "build"))
-        print("| | verify | separate compiler calls | Gradle |\n|---|---|---|---|")
-        with gradle_in(build) as gradle:
-            for title, measure in {"cold, four targets": cold, "after an edit, JVM": after_an_edit}.items():
-                peers, ours = measure(build, gradle, load())
-                cells = [f"{peers[name]:.1f} s ({peers[name] / ours:.1f}x)" for name in sorted(peers, reverse=True)]
-                print(f"| {title} | {ours:.2f} s | {' | '.join(cells)} |", flush=True)
+        gradle = Gradle(Path(folder, "build"), port)
+        try:
+            if "watch" in parts:
+                after_edits(gradle, edits)
+            if "cold" in parts:
+                cold(gradle, rounds)
+            if "commands" in parts:
+                other_commands(gradle, rounds)
+        finally:
+            gradle.stop()
 
 
 if __name__ == "__main__":

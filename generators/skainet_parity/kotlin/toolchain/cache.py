@@ -13,7 +13,7 @@ from skainet_parity.base.progress import announce
 from skainet_parity.base.resources import cache_folder
 from skainet_parity.kotlin.toolchain.seals import is_intact, seal
 
-_KEEP_SECONDS = {"builds": 3 * 24 * 3600, "class-archives": 30 * 24 * 3600}
+_KEEP_DAYS = {"builds": 3, "gradle": 3, "class-archives": 30}
 _makers: dict[Path, threading.Lock] = {}
 
 
@@ -76,8 +76,8 @@ def discard(place: Path) -> None:
 
 def prune() -> None:
     """Remove what lay unused."""
-    for kind, seconds in _KEEP_SECONDS.items():
+    for kind, days in _KEEP_DAYS.items():
         for entry in cache_folder().glob(f"{kind}/*"):
             with suppress(OSError):
-                if time.time() - entry.stat().st_mtime > seconds:
+                if time.time() - entry.stat().st_mtime > days * 24 * 3600:
                     discard(entry)
