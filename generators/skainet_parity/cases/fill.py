@@ -23,6 +23,7 @@ from skainet_parity.cases import (
     shapes,
     state,
     threshold,
+    tours,
     widths,
 )
 from skainet_parity.cases.compact import COMPACT
@@ -32,7 +33,7 @@ from skainet_parity.fixtures.schema import SCHEMA_FILE, schema_text
 from skainet_parity.fixtures.seal import sealed
 from skainet_parity.fixtures.suite import Suite, unique
 
-_SMALL = (aliasing, argmax, averaging, dtypes, formulas, hazards, optional, reduce, shapes, state, threshold)
+_SMALL = (aliasing, argmax, averaging, dtypes, formulas, hazards, optional, reduce, shapes, state, threshold, tours)
 _LARGE = (classifiers, long_batches, long_runs, many_classes, scale, widths)
 
 

@@ -43,11 +43,11 @@ def _resets(name: str, *cycles: int) -> Case:
 
 
 CASES = [
-    _mixed("updates-past-a-byte", 256, 512, 1000),
-    _mixed("updates-past-4096", 1024, 4096, 10_000),
-    _mixed("updates-past-a-short", 32_768, 98_304, 100_000, second="binary f1"),
+    _mixed("updates-past-a-byte", 256, 512, 2000),
+    _mixed("updates-past-4096", 1024, 8192, 20_000),
+    _mixed("updates-past-a-short", 65_536, 131_072, second="binary f1"),
     _single("single-samples-past-2048", 128, 256, 2049),
-    _single("single-samples-past-a-short", 65_536, 131_073),
+    _single("single-samples-past-a-short", 32_768, 65_536, 100_001),
     _resets("resets-past-a-byte", 127, 128, 255, 256),
     _resets("resets-past-a-short", 65_536),
 ]

@@ -124,5 +124,7 @@ class _Driven:
 
     def compute_for_batch(self, batch: Update) -> float:
         self._accumulator.times = 1
-        self._accumulator.resets += batch.repeat
-        return float(self._metric.compute_for_batch(batch.predictions, batch.targets))
+        for resets in filter(None, (1, batch.repeat - 1)):  # The first call and the last.
+            self._accumulator.resets += resets
+            value: float = self._metric.compute_for_batch(batch.predictions, batch.targets)
+        return value
