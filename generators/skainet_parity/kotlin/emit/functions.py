@@ -97,6 +97,8 @@ class Function:
         if update.view:
             self.uses.add("views")
             arguments.append("asViews = true")
+        if update.for_batch:
+            self.uses.add("batches")
         return call("computeForBatch" if update.for_batch else "update", arguments)
 
     def _tensor(self, tensor: Tensor, rows_are_samples: bool) -> str:

@@ -22,8 +22,8 @@ from skainet_parity.kotlin.emit.ways import readings_in, reduce_readings, ways_i
 Sources = dict[PurePosixPath, str]
 
 _SUPPORT = {
-    Kind.API: ["ParityCase", "ParityWays", "ParityExpectations", "ParitySteps", "ParityInputs"],
-    Kind.ACCUMULATOR: ["ParityAccumulatorCase", "ParitySteps", "ParityInputs"],
+    Kind.API: ["ParityCase", "ParityWays", "ParityExpectations", "ParityInputs"],
+    Kind.ACCUMULATOR: ["ParityAccumulatorCase", "ParityInputs"],
     Kind.REDUCE: ["ParityReduceCase", "ParityExpectations"],
 }
 _OPTIONAL_SUPPORT = {"counts": "ParityCounts", "known": "ParityKnownFailure"}
@@ -55,7 +55,8 @@ def is_jvm_only(path: PurePosixPath) -> bool:
 def fuzz_driver(target: str, names: Names = EVERYTHING) -> Sources:
     """A test that reads cases from standard input, one a line."""
     package = _Package({Kind.API}, names, trace=False, command="")
-    return package.support(_FUZZ_USES) | package.file("ParityFuzzTest", target=target)
+    uses = _FUZZ_USES | {"batches"} if "computeForBatch" in names else _FUZZ_USES
+    return package.support(uses) | package.file("ParityFuzzTest", target=target)
 
 
 class _Package:
