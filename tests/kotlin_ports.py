@@ -1,6 +1,7 @@
 """Copies of the bundled Kotlin port with a fault planted in them."""
 
 import shutil
+from pathlib import Path
 
 from skainet_parity.base.resources import shipped
 
@@ -51,4 +52,11 @@ def plant(folder, *edits):
         text = (folder / name).read_text()
         assert text.count(sound) == 1, f"{name} no longer holds {sound!r} once"
         (folder / name).write_text(text.replace(sound, faulty))
+    return folder
+
+
+def switchable(folder):
+    """A JVM port with many variants in one build. The variable PLANTED chooses one."""
+    plant(folder)
+    shutil.copytree(Path(__file__).with_name("planted_port"), folder, dirs_exist_ok=True)
     return folder
