@@ -4,139 +4,109 @@ A fault explains a case if the port gave the fault's very answers in it. It is n
 that would show it, and if it explains more failures than it gets wrong.
 """
 
-import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import NamedTuple
 
-from skainet_parity.base.contract import agrees
 from skainet_parity.faults.catalogue import FAULTS
+from skainet_parity.faults.evidence import Evidence, Fit, evidence_on
 from skainet_parity.faults.fault import Fault
-from skainet_parity.faults.trial import Trial
-from skainet_parity.fixtures.known_failures import PortAnswer
-from skainet_parity.fixtures.model import AnyCase, Case
-from skainet_parity.kotlin.emit.plan import Kind
-from skainet_parity.kotlin.results.model import Observation, Outcome, Run, effort
-from skainet_parity.oracles.replay import Mismatch
+from skainet_parity.faults.trial import ReduceTrial, Trial
+from skainet_parity.fixtures.model import Case
+from skainet_parity.kotlin.results.model import Run, effort
 
 _MOST_ALTERNATIVES = 3
-_FRUITLESS_CASES_PER_RULE = 4
-_VALUES_IN_LARGE_CASES = 60_000_000  # For each target's search; about a second.
+_FRUITLESS_CASES_PER_RULE = 3
+_VALUES_IN_LARGE_CASES = 30_000_000  # What one search may read of them: about a second's worth.
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     faults: tuple[Fault, ...]
-    """More than one where the cases that ran cannot tell them apart. The likeliest is first."""
-
-
-class _Evidence(NamedTuple):
-    """What the port did in one case."""
-
-    readings: frozenset[str]
-    wrong: frozenset[Observation]
+    """More than one where the cases that ran cannot tell them apart."""
+    is_tried: bool = True
+    """False for a failed case that was too large to try the faults on."""
 
 
 def diagnose(run: Run) -> dict[tuple[str, str], Diagnosis]:
     """By case id and target."""
-    trials = {case.id: Trial(case) for case in sorted(run.cases.values(), key=effort) if isinstance(case, Case)}
-
-    @cache
-    def search(evidence: tuple[tuple[str, _Evidence], ...], faults: tuple[Fault, ...]) -> dict[str, Diagnosis]:
-        return dict(_Search(trials, dict(evidence), faults).diagnoses())
-
+    cases = sorted(run.cases.values(), key=lambda case: (case.level, effort(case)))
+    trials = {case.id: Trial(case) if isinstance(case, Case) else ReduceTrial(case) for case in cases}
+    fits: dict[tuple[Evidence, str], Fit] = {}  # Targets mostly behave alike.
     found = {}
     for target in dict.fromkeys(target for failure in run.failures for target in failure.targets):
-        evidence = tuple((name, seen) for name, trial in trials.items() if (seen := _evidence(run, target, trial.case)))
-        possible = tuple(fault for fault in FAULTS if target in (fault.targets or [target]))
-        found |= {(case_id, target): diagnosis for case_id, diagnosis in search(evidence, possible).items()}
+        possible = [fault for fault in FAULTS if target in (fault.targets or [target])]
+        search = _Search(list(evidence_on(target, run, trials)), possible, fits)
+        found |= {(evidence.case.id, target): diagnosis for evidence, diagnosis in search.diagnoses()}
     return found
-
-
-def _evidence(run: Run, target: str, case: AnyCase) -> _Evidence | None:
-    """None where the test did not run to its end: no modelled fault crashes."""
-    result = run.reported(target, case.id).get(Kind.API)
-    if result and (result.outcome is Outcome.PASSED or (result.outcome is Outcome.FAILED and result.wrong_answers)):
-        return _Evidence(frozenset(run.readings_of(case)), result.wrong_answers)
-    return None
 
 
 class _Search:
     """Takes the smallest failure that is still unexplained, and names the fault that explains it and most others."""
 
     def __init__(
-        self, trials: Mapping[str, Trial], evidence: Mapping[str, _Evidence], faults: tuple[Fault, ...]
+        self, evidence: Sequence[Evidence], faults: list[Fault], fits: dict[tuple[Evidence, str], Fit]
     ) -> None:
-        self._trials = trials
-        self._evidence = evidence
-        self._candidates = list(faults)
-        self._passed = [case_id for case_id, seen in evidence.items() if not seen.wrong]
-        failed = [case_id for case_id, seen in evidence.items() if seen.wrong]
-        self._unexplained = sorted(failed, key=lambda case_id: trials[case_id].case.level)
+        self._passed = [each for each in evidence if not each.wrong]
+        self._unexplained = sorted((each for each in evidence if each.wrong), key=lambda each: each.trial.is_large)
+        self._candidates = faults
+        self._fits = fits
         self._allowance = _VALUES_IN_LARGE_CASES
-        self._modelled: dict[tuple[str, str], list[Mismatch]] = {}
+        self._paid: set[tuple[str, str | None]] = set()
 
-    def diagnoses(self) -> Iterator[tuple[str, Diagnosis]]:
+    def diagnoses(self) -> Iterator[tuple[Evidence, Diagnosis]]:
         fruitless = Counter[str]()
-        for case_id in list(self._unexplained):
-            rule = self._trials[case_id].case.rules[0]
-            if case_id not in self._unexplained or fruitless[rule] >= _FRUITLESS_CASES_PER_RULE:
+        named: list[Fault] = []
+        for evidence in list(self._unexplained):
+            rule = evidence.case.rules[0]
+            if evidence not in self._unexplained or fruitless[rule] >= _FRUITLESS_CASES_PER_RULE:
                 continue
-            faults, explained = self._best_for(case_id)
+            faults, explained = self._best_for(evidence)
             fruitless[rule] += not faults
-            if faults:
-                yield from ((each, Diagnosis(faults)) for each in explained)
-                self._unexplained = [each for each in self._unexplained if each not in explained]
+            named += faults
+            yield from ((each, Diagnosis(faults)) for each in explained)
+            self._unexplained = [each for each in self._unexplained if each not in explained]
+        for evidence in self._unexplained:
+            if any(self._fit(evidence, fault) is None for fault in named):
+                yield evidence, Diagnosis((), is_tried=False)
 
-    def _best_for(self, case_id: str) -> tuple[tuple[Fault, ...], list[str]]:
-        trial = self._trials[case_id]
-        # What a small case can show, a small case would have shown.
-        worth_trying = [fault for fault in self._candidates if fault.needs_size or not trial.is_large]
-        worth_trying.sort(key=lambda fault: fault.rule not in trial.case.rules)
-        reach = {fault: self._reach(fault) for fault in worth_trying if self._explains(fault, case_id)}
-        self._candidates = [fault for fault in self._candidates if reach.get(fault, True)]
+    def _best_for(self, evidence: Evidence) -> tuple[tuple[Fault, ...], list[Evidence]]:
+        rules = evidence.case.rules
+        # A fault that needs no size would have shown in a small case.
+        worth_trying = [fault for fault in self._candidates if fault.needs_size or not evidence.trial.is_large]
+        worth_trying.sort(key=lambda fault: fault.rule not in rules)
+        reach = {fault.name: self._reach(fault) for fault in worth_trying if self._fit(evidence, fault) is Fit.SAME}
+        self._candidates = [fault for fault in self._candidates if reach.get(fault.name, True)]
         widest = max(reach.values(), key=len, default=[])
-        best = [fault for fault, explained in reach.items() if explained and explained == widest]
-        best = [fault for fault in best if fault.rule in trial.case.rules] or best
+        best = [fault for fault in worth_trying if widest and reach.get(fault.name) == widest]
+        best = [fault for fault in best if fault.rule in rules] or best
         return (tuple(best), widest) if len(best) <= _MOST_ALTERNATIVES else ((), [])
 
-    def _reach(self, fault: Fault) -> list[str]:
+    def _reach(self, fault: Fault) -> list[Evidence]:
         """The failures that the fault explains, or none if the evidence is against it."""
-        likeliest = sorted(self._passed, key=lambda case_id: fault.rule not in self._trials[case_id].case.rules)
-        if any(self._mismatches(fault, each) for each in likeliest if not self._trials[each].is_large):
+        passed = [each for each in self._passed if fault.needs_size or not each.trial.is_large]
+        passed.sort(key=lambda each: (each.trial.is_large, fault.rule not in each.case.rules))
+        if any(self._fit(each, fault) is Fit.OTHER for each in passed if not each.trial.is_large):
             return []
-        explained = [each for each in self._unexplained if self._explains(fault, each)]
-        contradicted = [each for each in self._unexplained if each not in explained and self._mismatches(fault, each)]
-        if len(explained) <= len(contradicted):
+        fits = {each: self._fit(each, fault) for each in self._unexplained}
+        explained = [each for each, fit in fits.items() if fit is Fit.SAME]
+        if len(explained) <= sum(fit is Fit.OTHER for fit in fits.values()):
             return []
-        large = (each for each in likeliest if fault.needs_size and self._trials[each].is_large)
-        return [] if any(self._mismatches(fault, each) for each in large) else explained
+        return [] if any(self._fit(each, fault) is Fit.OTHER for each in passed) else explained
 
-    def _explains(self, fault: Fault, case_id: str) -> bool:
-        modelled = {(each.step, str(each.reading)): each for each in self._mismatches(fault, case_id)}
-        wrong, case = self._evidence[case_id].wrong, self._trials[case_id].case
-        return modelled.keys() == {(each.step, each.reading) for each in wrong} and all(
-            _is_same_answer(case, modelled[each.step, each.reading], each.value) for each in wrong
-        )
-
-    def _mismatches(self, fault: Fault, case_id: str) -> list[Mismatch]:
-        """None for a large case once the allowance is spent: it then speaks neither for nor against."""
-        trial = self._trials[case_id]
-        if (fault.name, case_id) not in self._modelled:
-            if trial.is_large and trial.case.volume > self._allowance:
-                return []
-            self._allowance -= trial.case.volume if trial.is_large else 0
-            found = trial.mismatches(fault) if trial.catches(fault) else []
-            readings = self._evidence[case_id].readings
-            self._modelled[fault.name, case_id] = [each for each in found if str(each.reading) in readings]
-        return self._modelled[fault.name, case_id]
-
-
-def _is_same_answer(case: Case, modelled: Mismatch, answer: PortAnswer) -> bool:
-    if isinstance(modelled.actual, str) or isinstance(answer, str):
-        return modelled.actual == answer
-    expect = case.steps[modelled.step - 1].expect
-    both_nan = math.isnan(answer) and math.isnan(modelled.actual)
-    return both_nan or agrees(modelled.actual, answer, expect.tolerance_of(modelled.reading) if expect else 0.0)
+    def _fit(self, evidence: Evidence, fault: Fault) -> Fit | None:
+        """None if the case is larger than what is left of the allowance."""
+        case = evidence.case
+        if isinstance(case, Case) and evidence.trial.is_large:
+            costs = {(case.id, None): case.volume, (case.id, fault.name): evidence.values_read_by(fault)}
+            cost = sum(values for key, values in costs.items() if key not in self._paid)
+            if cost > self._allowance:
+                return None
+            self._allowance -= cost
+            self._paid.update(costs)
+        if (evidence, fault.name) not in self._fits:
+            try:
+                self._fits[evidence, fault.name] = evidence.fit(fault)
+            except (ArithmeticError, LookupError, ValueError):  # Faulty code may crash on a case that is new to it.
+                self._fits[evidence, fault.name] = Fit.SILENT
+        return self._fits[evidence, fault.name]

@@ -1,18 +1,20 @@
 """A port's wrong answers beside the expected ones."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from skainet_parity.base.contract import REFUSED
 from skainet_parity.base.metrics import READINGS
-from skainet_parity.base.text import listed
+from skainet_parity.base.text import counted, listed
 from skainet_parity.fixtures.known_failures import PortAnswer
-from skainet_parity.fixtures.model import AnyCase, ReduceCase
-from skainet_parity.kotlin.results.model import Failure, Observation, Run
+from skainet_parity.fixtures.model import AnyCase, Case, ReduceCase, Tensor, shortest
+from skainet_parity.kotlin.results.model import Failure, Observation, Run, counts_answer, counts_reading
 from skainet_parity.oracles.replay import ACCEPTED
 
 READING_NAMED = {str(reading): reading for reading in READINGS}
-_COUNTS = "counts of class "
+_VALUES_ON_A_LINE = 16
 _HABITS = {  # What the tests check besides values and refusals.
     "name": "the contract's name",
     "inputs": "only read, and only during the call",
@@ -29,22 +31,22 @@ class WrongAnswer:
     """One answer, given at one step for some readings."""
 
     step: int
-    subject: str
+    readings: tuple[str, ...]
     expected: str
     actual: str
     targets: list[str]
 
     @property
     def place(self) -> str:
-        return f"{step_name(self.step)}, {self.subject}"
+        return f"{step_name(self.step)}, {listed(self.readings, 3)}"
 
     def __str__(self) -> str:
         if (self.expected, self.actual) == (REFUSED, ACCEPTED):
             return f"{self.place}: the port accepted input that it must refuse"
         if (self.expected, self.actual) == (ACCEPTED, REFUSED):
             return f"{self.place}: the port refused input that it must accept"
-        if self.subject in _HABITS:
-            return f"{self.subject}: expected {self.expected}, found: {self.actual}"
+        if self.readings[0] in _HABITS:
+            return f"{self.readings[0]}: expected {self.expected}, found: {self.actual}"
         due = {REFUSED: "a refusal", ACCEPTED: "no exception"}.get(self.expected, self.expected)
         verb = "" if self.actual == REFUSED or self.actual.startswith("threw ") else "gave "
         return f"{self.place}: expected {due}, but the port {verb}{self.actual}"
@@ -64,9 +66,10 @@ def expected_at(case: AnyCase, step: int, reading: str) -> PortAnswer:
     elif (stated := case.steps[step - 1].expect) is None:
         update = case.steps[step - 1].update
         return REFUSED if update and update.refused else ACCEPTED
-    elif reading.startswith(_COUNTS):
-        counts = {str(label): each for label, each in (stated.counts or {}).items()}.get(reading.removeprefix(_COUNTS))
-        return " ".join(map(str, counts)) if counts else "absent"
+    elif reading.startswith("counts of"):
+        return counts_answer(
+            {counts_reading(label): each for label, each in (stated.counts or {}).items()}.get(reading)
+        )
     else:
         expect = stated
     return {str(each): value for each, value in expect.values.items()}.get(reading, ACCEPTED)
@@ -81,7 +84,7 @@ def in_order(observations: Iterable[Observation]) -> list[Observation]:
 def wrong_answers(run: Run, failure: Failure) -> list[WrongAnswer]:
     """Readings with the same answer stand together, and so do targets."""
     asked = run.readings_of(failure.case)
-    targets: dict[tuple[int, str, str, str], list[str]] = {}
+    targets: dict[tuple[int, tuple[str, ...], str, str], list[str]] = {}
     for target, results in failure.results.items():
         readings: dict[tuple[int, str, str], list[str]] = {}
         for each in in_order({each for result in results for each in result.wrong_answers}):
@@ -103,8 +106,9 @@ def lines_of(run: Run, failure: Failure) -> list[str]:
 
 
 def first_line(run: Run, failure: Failure) -> str:
-    first, *others = lines_of(run, failure)
-    return f"{first} (and {len(others):,} more)" if others else first
+    if wrong := wrong_answers(run, failure):
+        return str(replace(wrong[0], readings=wrong[0].readings[:1]))
+    return " ".join(lines_of(run, failure)[:2])
 
 
 def first_step(failure: Failure) -> int | None:
@@ -117,5 +121,26 @@ def covers_all(readings: Collection[str], asked: set[str]) -> bool:
     return len(asked) > 1 and asked <= set(readings)
 
 
-def _subject(readings: list[str], asked: set[str]) -> str:
-    return "every metric" if covers_all(readings, asked) else listed(readings, 3)
+def _subject(readings: list[str], asked: set[str]) -> tuple[str, ...]:
+    return ("every metric",) if covers_all(readings, asked) else tuple(readings)
+
+
+def input_line(failure: Failure) -> str | None:
+    """The update that the first wrong answer follows, if one line can hold it."""
+    case, step = failure.case, first_step(failure)
+    updates = [each.update for each in case.steps[:step] if each.update] if isinstance(case, Case) and step else []
+    if not isinstance(case, Case) or not updates or updates[-1].predictions.volume > _VALUES_ON_A_LINE:
+        return None
+    parts = [f"scores {_nested(updates[-1].predictions)}", f"targets {_nested(updates[-1].targets)}"]
+    if case.dim != -1:
+        parts.append(f"dim {case.dim}")
+    if case.threshold is not None:
+        parts.append(f"threshold {case.threshold}")
+    return ", ".join(parts) + (f", after {counted(len(updates) - 1, 'other update')}" if updates[1:] else "")
+
+
+def _nested(tensor: Tensor) -> str:
+    if not 0 < tensor.volume <= _VALUES_ON_A_LINE:
+        return f"of shape {tensor.shape}"
+    values = [int(each) if tensor.dtype == "int32" else float(shortest(each)) for each in tensor.array.ravel()]
+    return str(np.reshape(values, tensor.shape).tolist())

@@ -75,6 +75,9 @@ _SYMPTOMS = {
     ("instances", "shared"): _Heading("Instances share state", "Keep all state in the instance.", "state"),
     ("rerun", "differs"): _Heading("Two runs of one case differ", "Share no state between instances.", "state"),
 }
+_TOO_LARGE = _Heading(
+    "Too large to try a diagnosis on", "Mend the diagnosed causes, and run again.", is_diagnosed=False
+)
 # One check stands behind each of these, while another core fault breaks the cases of many rules.
 _SEPARATE_RULES = (*HAZARD_RULES, "views")
 
@@ -98,6 +101,8 @@ def causes_of(run: Run) -> list[Cause]:
 
 
 def _of_diagnosis(diagnosis: "Diagnosis") -> _Heading:
+    if not diagnosis.is_tried:
+        return _TOO_LARGE
     title = f"The port behaves like: {'; or '.join(fault.summary for fault in diagnosis.faults)}"
     remedy = " Or: ".join(dict.fromkeys(fault.remedy for fault in diagnosis.faults))
     return _Heading(title, remedy, diagnosis.faults[0].rule)
@@ -126,7 +131,7 @@ def _of_results(case: AnyCase, results: list[Result]) -> _Heading:
 
 def _cause(heading: _Heading, failures: list[Failure]) -> Cause:
     results = [result for failure in failures for found in failure.results.values() for result in found]
-    if heading.is_diagnosed or not any(result.outcome in WRONG for result in results):
+    if heading.is_diagnosed or heading is _TOO_LARGE or not any(result.outcome in WRONG for result in results):
         return Cause(heading.title, heading.rule, heading.remedy, failures, heading.is_diagnosed)
     # Of the smallest case's rules, the one that most of the others cite too.
     usual = max(failures[0].case.rules, key=lambda rule: sum(rule in each.case.rules for each in failures))

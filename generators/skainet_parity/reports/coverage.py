@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from skainet_parity.base.contract import ALL_TARGETS
 from skainet_parity.base.text import counted, listed
 from skainet_parity.fixtures.known_failures import is_native
-from skainet_parity.fixtures.model import AnyCase, Case
 from skainet_parity.fixtures.suite import Suite
 from skainet_parity.kotlin.api import INTERNAL, OPTIONAL
 from skainet_parity.kotlin.results.model import Outcome, Run
@@ -57,17 +56,13 @@ def _cases(standings: list[Standing], choice: Choice | None) -> Iterator[str]:
         yield f"{' and '.join(levels)} outside the selection"
     ran = {each.case.id for each in standings if each.outcome is not Outcome.NOT_APPLICABLE}
     idle = [case for case in chosen if case.id not in ran]
-    if any(map(_is_about_width, idle)):
-        yield "counts past 2^31, which only verify on jvm tests"
-    idle = [case for case in idle if not _is_about_width(case)]
+    if not any(each.case.jvm_only and each.case.id in ran for each in standings):
+        yield "the width of the counters: not established, since only verify on jvm runs the width cases"
+    idle = [case for case in idle if not case.jvm_only]
     if slow := sum(case.slow for case in idle):
         yield counted(slow, "slow case")
     if len(idle) > slow:
-        yield f"{counted(len(idle) - slow, 'case')} without a test for this port or build"
-
-
-def _is_about_width(case: AnyCase) -> bool:
-    return isinstance(case, Case) and case.jvm_only
+        yield f"{counted(len(idle) - slow, 'case')} of names that were not tested"
 
 
 def _names(run: Run) -> Iterator[str]:

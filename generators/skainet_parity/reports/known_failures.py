@@ -11,7 +11,7 @@ from skainet_parity.fixtures.documents import encode
 from skainet_parity.fixtures.known_failures import KnownFailure, KnownFailuresFile, PortAnswer, entry_for, place_of
 from skainet_parity.fixtures.model import AnyCase
 from skainet_parity.kotlin.results.model import WRONG, Failure, Result, Run
-from skainet_parity.reports.answers import covers_all, in_order, wrong_answers
+from skainet_parity.reports.answers import covers_all, first_line, in_order
 from skainet_parity.reports.report import Report
 
 
@@ -72,4 +72,4 @@ def _answers(results: list[Result], asked: set[str]) -> dict[str, PortAnswer | l
 
 
 def _reason(run: Run, failure: Failure) -> str:
-    return f"Breaks {', '.join(failure.case.rules)}. At {wrong_answers(run, failure)[0]}."
+    return f"Fails the rule {failure.case.rules[0]} at {first_line(run, failure)}."

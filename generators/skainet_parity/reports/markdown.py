@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from skainet_parity.base.files import REPORT_MARK
 from skainet_parity.base.text import printable
-from skainet_parity.reports.answers import first_line
+from skainet_parity.reports.answers import first_line, input_line
 from skainet_parity.reports.causes import Cause
 from skainet_parity.reports.report import ABOUT_HAZARDS, Report
 from skainet_parity.reports.standings import LEVEL_NAMES
@@ -49,9 +49,10 @@ def _cause(report: Report, cause: Cause) -> str:
     lines += [
         f"Change: {_prose(cause.remedy)}",
         f"Smallest: {_code(smallest.case.id)}, {_text(first_line(report.run, smallest))}",
-        f"Rerun: {_code(report.rerun(smallest))}",
     ]
-    return "\n  - ".join(lines)
+    if given := input_line(smallest):
+        lines.append(f"Input: {_code(given)}")
+    return "\n  - ".join([*lines, f"Rerun: {_code(report.rerun(smallest))}"])
 
 
 def _list(items: list[str]) -> str:

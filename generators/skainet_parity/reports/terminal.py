@@ -5,12 +5,12 @@ from enum import IntEnum
 
 from skainet_parity.base.text import columns, counted, listed, printable
 from skainet_parity.kotlin.results.model import Failure
-from skainet_parity.reports.answers import first_line, first_step, lines_of
+from skainet_parity.reports.answers import first_line, first_step, input_line, lines_of
 from skainet_parity.reports.causes import Cause
 from skainet_parity.reports.report import ABOUT_HAZARDS, Report
 from skainet_parity.reports.standings import LEVEL_NAMES, cell_parts
 
-SCREEN_LINES = 60
+_SCREEN_LINES = 57  # With what a command prints after the report, that makes 60.
 _WORKED_CORE_CAUSES = 4
 _MOST_ANSWERS = 4
 _MOST_DIFFERENCES = 4
@@ -21,8 +21,9 @@ class _Detail(IntEnum):
     TITLE = 0
     ADVICE = 1
     RERUN = 2
-    WORKED = 3
-    EVERY_CASE = 4
+    INPUT = 3
+    WORKED = 4
+    EVERY_CASE = 5
 
 
 def lines(report: Report, verbose: bool = False) -> list[str]:
@@ -36,22 +37,29 @@ def lines(report: Report, verbose: bool = False) -> list[str]:
 def _fitted(report: Report) -> list[str]:
     """Starts from the least that must be said, and adds what matters most for as long as there is room."""
     closing = _closing(report, verbose=False)
-    core = len(report.causes_at("core"))
-    details = [_Detail.WORKED if index < _WORKED_CORE_CAUSES else _Detail.RERUN for index in range(core)]
+    details = [
+        _Detail.WORKED if cause.rule and index < _WORKED_CORE_CAUSES else _Detail.INPUT
+        for index, cause in enumerate(report.causes_at("core"))
+    ]
+    core = len(details)
     details += [_Detail.TITLE for _ in report.causes_at("hazard")]
     matrix: list[str] = []
     differences: list[str] = []
 
     def fits(details: list[_Detail], *tables: list[str]) -> bool:
-        return len(_joined(_causes(report, details), *tables, closing)) <= SCREEN_LINES
+        return len(_joined(_causes(report, details), *tables, closing)) <= _SCREEN_LINES
 
-    for detail in (_Detail.ADVICE, _Detail.RERUN, _Detail.WORKED):
+    for detail in (_Detail.ADVICE, _Detail.RERUN, _Detail.INPUT):
         for index in range(core, len(details)):
             more = [*details[:index], detail, *details[index + 1 :]]
-            if details[index] == detail - 1 and fits(more, differences):
+            if details[index] == detail - 1 and fits(more):
                 details = more
-        if detail is _Detail.RERUN and (core or fits(details, _differences(report, _MOST_DIFFERENCES))):
-            differences = _differences(report, _MOST_DIFFERENCES)
+    for most in range(1, _MOST_DIFFERENCES + 1):
+        if core or fits(details, _differences(report, most)):
+            differences = _differences(report, most)
+    worked = [*details[:core], *(_Detail.WORKED for _ in details[core:])]
+    if fits(worked, differences):
+        details = worked
     for by_rule in (False, True):
         if report.standings and fits(details, _matrix(report, by_rule), differences):
             matrix = _matrix(report, by_rule)
@@ -89,6 +97,8 @@ def _cause(report: Report, cause: Cause, detail: _Detail) -> Iterator[str]:
         yield from _worked(report, cause.smallest, "smallest", None if detail is _Detail.EVERY_CASE else _MOST_ANSWERS)
     else:
         yield _field("smallest", f"{cause.smallest.case.id}, {first_line(report.run, cause.smallest)}")
+        if detail is _Detail.INPUT and (given := input_line(cause.smallest)):
+            yield _field("input", given)
     if detail >= _Detail.RERUN:
         yield _field("rerun", report.rerun(cause.smallest))
     others = cause.failures[1:]

@@ -61,6 +61,15 @@ class Observation(NamedTuple):
         return self.answer.startswith("threw")
 
 
+def counts_reading(label: int) -> str:
+    """How the accumulator's tests name one class's counts."""
+    return f"counts of class {label}"
+
+
+def counts_answer(counts: tuple[int, int, int] | None) -> str:
+    return "tp{} fp{} fn{}".format(*counts) if counts else "absent"
+
+
 def observations_in(output: str) -> frozenset[Observation]:
     """What one test printed of the port's answers."""
     found = (each for line in _OBSERVED_LINE.findall(output) for each in _OBSERVATION.findall(line))
