@@ -71,7 +71,7 @@ def test_a_narrower_selection_runs_from_the_build_of_a_wider_one(monkeypatch):
     command = [*JVM, "--fixtures", "cases.yaml", "--junit", "out.xml"]
     run(*command, "-k", "new-")
     with monkeypatch.context() as patch:
-        patch.setattr(Toolchain, "compiler", property(lambda _: pytest.fail("The compiler was called.")))
+        patch.setattr(Toolchain, "compile", lambda *_: pytest.fail("The compiler was called."))
         run(*command, "-k", "new-1-")
     assert outcomes() == {"passed": 1}
 
@@ -211,11 +211,12 @@ def test_an_edit_that_the_tests_inline_is_not_hidden_by_the_cache():
 
 def test_an_interrupt_leaves_no_process_and_two_runs_share_the_cache():
     port = plant(Path("port"), on_reset(f"// {time.time_ns()}"))
-    command = [*PROCESS, "verify", "--port", str(port), "--target", "jvm,js", *RESETS]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as interrupted:
+    command = [*PROCESS, *JVM, "--port", str(port), *RESETS]
+    with subprocess.Popen([*command, "--target", "js"], stderr=subprocess.DEVNULL) as interrupted:
         children = []
         while not any("parity.CompileServer" in line for line in map(command_line, children)):
             assert interrupted.poll() is None
+            time.sleep(0.05)
             children = psutil.Process(interrupted.pid).children(recursive=True)
         time.sleep(1)
         interrupted.send_signal(signal.SIGINT)
@@ -236,16 +237,17 @@ def test_hostile_text_and_large_cases_compile_and_run_on_every_target():
     hostile = FIXTURE.replace("my-case", json.dumps(HOSTILE, ensure_ascii=False)).replace(
         "A test of mine.", json.dumps(HOSTILE, ensure_ascii=False)
     )
-    case = FIXTURE[FIXTURE.index("  - id") :]
+    case = FIXTURE[FIXTURE.index("  - id") :].replace("0.5]", "0.25]")  # Off the threshold, so that it passes.
     awkward = "".join(
         case.replace("my-case", name) for name in ("class", "wait", "my_case", "My-Case", "my-case", "1-2")
     )
     long_case = case.replace("my-case", "long-case") + case[case.index("      - update") :] * 400
-    write("fix tures é/1 `odd`.yaml", hostile.replace("recall: 0.5", "recall: 0.25") + awkward + long_case)
+    write("fix tures é/1 `odd`.yaml", hostile + awkward + long_case)
     rng = np.random.default_rng(0)
     np.savez("big.npz", y_true=rng.integers(0, 10, 10_000), scores=rng.normal(size=(10_000, 10)).astype(np.float32))
     run("add", "big.npz", "--id", "big-case", "--why", "100,000 scores.", "--to", "fix tures é/big.yaml")
-    output = run("verify", "--fixtures", "fix tures é", "--junit", "out.xml", status=1)
+    port = plant(Path("port"), FAULTS["threshold-inclusive"])
+    output = run("verify", "--port", port, "--fixtures", "fix tures é", "--junit", "out.xml", status=1)
     assert outcomes() == {"failed": 4, "passed": 32}
     assert "\x1b" not in output
     for failure in ElementTree.parse("out.xml").iter("failure"):
