@@ -7,9 +7,10 @@ import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
+from xml.etree import ElementTree
 
-from commands import ROOT, spawn
-from kotlin_ports import BUNDLED, HOST
+from commands import ROOT, run, spawn
+from kotlin_ports import BUNDLED, FAULTS, HOST, LITERAL_STAYS_DOUBLE, plant
 from skainet_parity.base.contract import TARGETS
 from skainet_parity.kotlin.emit.placement import BACKEND_CPU, LANG_CORE, METRIC_SOURCES
 from skainet_parity.kotlin.gradle.launcher import GRADLE
@@ -17,6 +18,7 @@ from skainet_parity.kotlin.toolchain.programs import provide
 from skainet_parity.kotlin.toolchain.toolchain import KOTLIN_VERSION, Toolchain
 
 MAIN, TEST = "src/commonMain/kotlin", "src/commonTest/kotlin"
+BACKEND_PATH = ":skainet-backends:skainet-backend-cpu"
 TEST_TASKS = ["jvmTest", "jsNodeTest", "wasmJsNodeTest", "wasmWasiNodeTest"]
 
 
@@ -37,6 +39,40 @@ def like_skainet(folder, *properties):
         (folder / module / MAIN).mkdir(parents=True)
         (host / name).rename(folder / module / MAIN / name)
     return folder
+
+
+@cache
+def built_checkout():
+    """Published while wrong only about threshold literals on JS, as SKaiNET is. Then ties are broken, and the compact
+    tests run: on the JVM and JS in both modules, and on Native in backend-cpu alone, as Apple's do in SKaiNET."""
+    with Toolchain(["native"]) as toolchain:
+        folder = like_skainet(_wrapper().with_name("checkout"), f"kotlin.native.home={toolchain.native_home}")
+    plant(folder / METRIC_SOURCES, LITERAL_STAYS_DOUBLE)
+    gradlew(folder, *(f"publish{name}PublicationToMavenRepository" for name in ("Jvm", "Js", "WasmJs", "WasmWasi")))
+    plant(folder / METRIC_SOURCES, LITERAL_STAYS_DOUBLE, FAULTS["argmax-ties-go-last"])
+    run("generate", "--into", folder)
+    gradlew(folder, "jvmTest", "jsNodeTest", f"{BACKEND_PATH}:linuxX64Test", "--continue", status=1)
+    return folder
+
+
+def copy_of(checkout, folder):
+    """Its sources and test results, with their times."""
+
+    def ignored(parent, names):
+        return set(names) - {"test-results"} if Path(parent).name == "build" else {".gradle", ".kotlin"}
+
+    return shutil.copytree(checkout, folder, ignore=ignored)
+
+
+def outcomes(report):
+    """From our own JUnit XML, what is wrong with each case on each target."""
+    return {
+        (suite.get("name"), case_id.get("value")): problem.get("type")
+        for suite in ElementTree.parse(report).iter("testsuite")
+        for test in suite.iter("testcase")
+        for case_id in test.iterfind("properties/property[@name='case']")
+        for problem in [*test.iter("failure"), *test.iter("error")]
+    }
 
 
 def gradlew(folder, *arguments, status=0):

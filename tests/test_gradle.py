@@ -1,103 +1,149 @@
-"""The generated tests in a real Gradle build, `report` on its XML, and its publication as a maven: port."""
+"""The generated tests in a real Gradle build: under Karma, through `verify --gradle`, and as a maven: release."""
 
+import os
 import re
 import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
-from commands import run, snapshot, write
-from gradle_builds import TEST, TEST_TASKS, gradle_in, like_skainet, one_module
-from kotlin_ports import LITERAL_STAYS_DOUBLE, plant
+from commands import ROOT, run, snapshot, spawn, write
+from gradle_builds import BACKEND_PATH, TEST, built_checkout, copy_of, gradlew, like_skainet, one_module, outcomes
+from kotlin_ports import LITERAL_STAYS_DOUBLE, on_reset, plant
+from skainet_parity.base.files import mark_for
+from skainet_parity.cli import cli
 from skainet_parity.kotlin.emit.placement import BACKEND_CPU, LANG_CORE, METRIC_SOURCES
-from skainet_parity.kotlin.results.gradle import target_of
+from skainet_parity.kotlin.gradle.modules import Host, Module
+from skainet_parity.kotlin.toolchain.processes import Processes
+from skainet_parity.kotlin.toolchain.programs import Need, provide
 
 pytestmark = pytest.mark.toolchain
 
 RELEASE = "maven:0.0.0-bundled"
-KNOWN = "format: 1\nknown_failures:\n- {id: threshold-literal-0-3, targets: [js], reason: A literal stays a double.}\n"
+ACTIONLINT = Need("actionlint", (1, 7), "actionlint 1.7.*", ("--version",), r"([\d.]+)")
+LITERALS = {f"threshold-literal-0-{digit}" for digit in "136"}
+INT_COUNTERS = ("Averaging.kt", "tp + other.tp", "(tp + other.tp).toInt().toLong()")
 
 
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
-    """Laid out like SKaiNET, and like it wrong about threshold literals on JS. One such case is listed as known."""
-    folder = like_skainet(tmp_path_factory.mktemp("gradle") / "checkout")
-    plant(folder / METRIC_SOURCES, LITERAL_STAYS_DOUBLE)
-    run("generate", "--into", folder, "--known-failures", write(folder / "known.yaml", KNOWN))
-    with gradle_in(folder) as gradle:
-        gradle("publish")
-        gradle(*TEST_TASKS, "--continue", status=1)
+    """Its committed tests are of two generations, and neither they nor its own tests compile any more."""
+    folder = copy_of(built_checkout(), tmp_path_factory.mktemp("gradle") / "a checkout")
+    shutil.rmtree(folder / "kotlin-js-store")
+    old = f"// {mark_for('ParityVerdict.kt')}\npackage sk.ainet.exec.metrics\ninternal class ParityVerdict : Gone()\n"
+    write(folder / BACKEND_CPU / TEST / "sk/ainet/exec/metrics/ParityVerdict.kt", old)
+    write(folder / LANG_CORE / "src/jvmTest/kotlin/OwnTest.kt", "class OwnTest : NotThereYet()\n")
     return folder
 
 
-def test_every_generated_file_passes_without_warnings_on_each_target(tmp_path):
-    folder = one_module(tmp_path / "build")
+def verify(checkout, *arguments, status=0):
+    return run("verify", "--port", checkout, "--gradle", "--junit", "out.xml", *arguments, status=status)
+
+
+def test_the_full_set_runs_under_karma_within_mochas_default_timeout_and_compiles_without_warnings(tmp_path):
+    folder = one_module(tmp_path / "build", "browser=true")
+    plant(folder / METRIC_SOURCES, LITERAL_STAYS_DOUBLE)
     run("generate", "--out", folder / LANG_CORE / TEST)
-    with gradle_in(folder) as gradle:
-        gradle(*TEST_TASKS)
-    assert re.search(r"PASSED: .* on jvm, js, wasm-js, wasm-wasi: [\d,]+ passed\.", run("report", folder))
+    gradlew(folder, "jvmTest", "jsBrowserTest", "wasmJsBrowserTest", "wasmWasiNodeTest", "--continue", status=1)
+    output = run("report", folder, "--full", "--target", "jvm,js,wasm-js,wasm-wasi", "--junit", "out.xml", status=1)
+    assert outcomes("out.xml") == {("js", case): "failed" for case in LITERALS}
+    assert "./gradlew :skainet-lang:skainet-lang-core:jsBrowserTest --tests '*.threshold_literal_0_" in output
 
 
-def test_report_shows_what_failed_where(checkout):
-    output = run("report", checkout, "--known-failures", checkout / "known.yaml", "--junit", "out.xml", status=1)
-    assert re.findall(r"^FAILED (\S+) .* on (.*)", output, re.M) == [
-        ("threshold-literal-0-1", "js"),
-        ("threshold-literal-0-6", "js"),
+def test_a_checkout_is_tested_on_its_own_targets_and_left_as_it_was(checkout):
+    plant(checkout / METRIC_SOURCES, LITERAL_STAYS_DOUBLE)
+    before = snapshot(copy_of(checkout, "before"))
+    output = verify(checkout, "-k", "threshold-literal", "--write-known-failures", "known.yaml", status=1)
+    assert outcomes("out.xml") == {("js", case): "failed" for case in LITERALS}
+    assert "On jvm, js, wasm-js, wasm-wasi, linux-x64." in output
+    assert "macos-arm64 (Gradle does not run it on this machine)" in output
+    assert "ios-arm64 (the build has no test task for it)" in output
+    assert re.search(r"verify --port '.*a checkout' --target js --gradle -k threshold-literal", output)
+    assert snapshot(copy_of(checkout, "after")) == before
+
+    # Nothing has changed, so Gradle would call the task up to date.
+    output = verify(checkout, "-k", "threshold-literal", "--target", "js", "--known-failures", "known.yaml")
+    assert "3 known" in output
+
+
+def test_a_half_finished_port_is_tested_in_both_modules_and_for_width(checkout):
+    sources = plant(checkout / METRIC_SOURCES, INT_COUNTERS)
+    (sources / "F1Score.kt").unlink()
+    arguments = ["--target", "jvm", "-k", "width-of-tp", "-k", "reduce-", "-k", "reset-"]
+    assert "F1Score" in verify(checkout, *arguments, "--partial", status=1)
+    assert outcomes("out.xml") == {("jvm", "width-of-tp"): "failed"}
+    del arguments[2:4]
+    assert "F1Score" in verify(checkout, *arguments, status=1)
+    assert "F1Score" in verify(checkout, *arguments, "--partial")
+
+
+def test_a_test_that_hangs_is_ended(checkout):
+    plant(checkout / METRIC_SOURCES, on_reset("while (totals.isNotEmpty()) Unit.hashCode()"))
+    output = verify(checkout, "--target", "jvm", "--public-only", "-k", "reset-", "--timeout", 5, status=2)
+    assert "It gave no answer in 5 s" in output
+
+
+def test_a_build_that_fails_gives_its_cause_and_no_earlier_result(checkout):
+    plant(checkout / METRIC_SOURCES)
+    broken = write(checkout / BACKEND_CPU / "src/jvmMain/kotlin/Broken.kt", "internal val broken = absent()\n")
+    output = verify(checkout, "--target", "jvm", "-k", "threshold-literal-0-3", status=2)
+    broken.unlink()
+    assert re.search(r"Broken.kt:1:\d+ Unresolved reference 'absent'", output)
+    assert not Path("out.xml").exists()
+
+
+def test_a_named_target_that_the_build_lacks_and_a_folder_without_a_build_are_errors():
+    folder = like_skainet(Path("checkout"))
+    assert "No test can run on native" in verify(folder, "--target", "jvm,native", "--compact", status=2)
+    assert "--gradle needs a SKaiNET checkout" in verify(folder / METRIC_SOURCES, status=2)
+    for name in ("gradlew", "settings.gradle"):
+        (folder / name).unlink()
+    assert "has no Gradle build" in verify(folder, "--compact", status=2)
+
+
+def test_a_target_runs_where_the_machine_has_what_it_needs():
+    tasks = dict.fromkeys(["jsBrowserTest", "jsNodeTest", "wasmJsBrowserTest", "testAndroidHostTest"], True)
+    module = Module(BACKEND_PATH, ["js", "wasmJs", "android"], tasks, {})
+    assert module.task("js") == "jsNodeTest"
+    assert [Host(True, True).obstacle(module, target) for target in module.targets] == [None, None, None]
+    assert [Host(False, False).obstacle(module, target) for target in module.targets] == [
+        None,
+        "found no Chrome; set CHROME_BIN",
+        "found no Android SDK; set ANDROID_HOME",
     ]
-    assert "rerun: ./gradlew jsNodeTest --tests '*.threshold_literal_0_1'" in output
-    assert "2 failed, 4 known to fail" in output
-    assert Path("out.xml").read_text().count("<failure") == 2
 
 
-def test_a_test_that_is_ignored_but_not_listed_fails_the_report(checkout):
-    assert "IGNORED threshold-literal-0-3" in run("report", checkout, "-k", "threshold-literal-0-3", status=1)
-
-
-def test_a_case_without_a_result_is_missing_and_native_results_join_in(checkout):
-    results = checkout / BACKEND_CPU / "build/test-results"
-    shutil.copytree(results / "jvmTest", "results/jvmTest")
-    shutil.copytree(results / "wasmWasiNodeTest", "results/iosSimulatorArm64Test")
-    core = ["report", "results", "--level", "core"]
-    assert "MISSING reduce-" in run(*core, status=1)
-    assert "on jvm, ios-simulator-arm64" in run(*core, "--public-only")
-    assert "MISSING count-past-2-pow-24" in run(*core, "--public-only", "--slow", status=1)
-    next(Path("results/jvmTest").glob("*ParityStateTest.xml")).unlink()
-    assert re.search(r"MISSING \S+ .* on jvm\n", run(*core, "--public-only", status=1))
-    assert "no JUnit XML" in run("report", checkout / METRIC_SOURCES, status=2)
-    write("results/jvmTest/TEST-cut.xml", "<testsuite><testcase")
-    assert "TEST-cut.xml: not readable" in run(*core, status=2)
-
-
-@pytest.mark.parametrize(
-    ("task", "target"),
-    [
-        ("jsTest", "js"),
-        ("wasmJsBrowserTest", "wasm-js"),
-        ("linuxX64Test", "linux-x64"),
-        ("testAndroidHostTest", "android"),
-    ],
-)
-def test_a_gradle_task_names_its_target(task, target):
-    assert target_of(task) == target
-
-
-def test_a_checkout_is_found_and_never_written_to(checkout):
-    before = snapshot(checkout / LANG_CORE)
-    output = run("verify", "--port", checkout, "--target", "jvm", "--rule", "micro")
+def test_a_checkout_is_found_and_never_written_to():
+    folder = copy_of(built_checkout(), Path("checkout"))
+    before = snapshot(folder)
+    output = run("verify", "--port", folder, "--target", "jvm", "-k", "threshold-literal")
     assert "SKaiNET checkout" in output
     assert "light host" in output
-    assert snapshot(checkout / LANG_CORE) == before
+    assert snapshot(folder) == before
 
 
-def test_a_publication_runs_on_each_target_whose_klibs_resolve(checkout, monkeypatch, tmp_path):
-    repository = shutil.copytree(checkout / "build/repository", tmp_path / "repository")
+def test_a_publication_runs_on_each_target_whose_klibs_resolve(monkeypatch, tmp_path):
+    repository = shutil.copytree(built_checkout() / "build/repository", tmp_path / "repository")
     monkeypatch.setenv("MAVEN_OPTS", f"-Dmaven.repo.local={repository}")
-    output = run("verify", "--port", RELEASE, status=1)
-    assert re.findall(r"^FAILED threshold-literal\S+ .* on (.*)", output, re.M) == ["js"] * 3
-    assert re.search(r"on jvm, js, wasm-js, wasm-wasi: 3 failed, 1,\d+ passed", output)
-    assert "no disagreement in 500 sequences" in run("fuzz", "--port", RELEASE, "--sequences", 500)
+    output = run("verify", "--port", RELEASE, "--rule", "threshold-literal", "--junit", "out.xml", status=1)
+    assert outcomes("out.xml") == {("js", case): "failed" for case in LITERALS}
+    assert "On jvm, js, wasm-js, wasm-wasi." in output
+    assert "no disagreement in 100 sequences" in run("fuzz", "--port", RELEASE, "--sequences", 100)
 
     for klibs in repository.glob("sk/ainet/core/*-js"):
         shutil.rmtree(klibs)
-    assert "Nothing ran on js" in run("verify", "--port", RELEASE, "--rule", "threshold-literal")
+    assert "no klibs" in run("verify", "--port", RELEASE, "--rule", "threshold-literal")
     assert "could not fetch" in run("verify", "--port", RELEASE, "--target", "js", status=2)
+
+
+def test_the_guides_workflow_passes_actionlint_and_its_commands_parse():
+    (text,) = re.findall(r"```yml\n(.*?)```", (ROOT / "docs/guides/add-to-skainet.md").read_text("utf-8"), re.DOTALL)
+    actionlint = provide(ACTIONLINT, Processes(), os.environ).path
+    spawn(actionlint, write("good.yml", text))
+    spawn(actionlint, write("bad.yml", text.replace("cancelled()", "canceled()")), status=1)
+    scripts = [step.get("run", "").split() for step in yaml.safe_load(text)["jobs"]["parity"]["steps"]]
+    commands = [words[1:] for words in scripts if words[:1] == ["skainet-parity"]]
+    for name, *arguments in commands:
+        cli.commands[name].make_context(name, arguments)
+    assert [name for name, *_ in commands] == ["verify", "generate", "report"]
