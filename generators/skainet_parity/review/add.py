@@ -3,7 +3,7 @@
 import numpy as np
 
 from skainet_parity.base.errors import ParityError
-from skainet_parity.base.text import listed
+from skainet_parity.base.text import counted, listed
 from skainet_parity.fixtures import limits
 from skainet_parity.fixtures.model import Case, Step, Tensor, Update, shortest
 from skainet_parity.oracles.golden import Open, fill_case
@@ -11,26 +11,32 @@ from skainet_parity.review.samples.reading import Samples, decide
 from skainet_reference.primitives import Array
 
 
-def case_of(samples: Samples, case_id: str, why: str) -> Case:
+def case_of(samples: Samples, case_id: str, why: str, beta: float) -> Case:
+    rows = len(samples.rows)
     highest = int(max(samples.predicted.max(), samples.targets.max(), 1))
     columns = highest + 1 if samples.scores is None else samples.scores.shape[1]
-    if (size := len(samples.rows) * columns) > limits.TENSOR_VALUES:
-        raise ParityError(
-            f"{samples.source}: {len(samples.rows):,} rows of {columns:,} columns are {size:,} scores,"
-            f" past the limit of {limits.TENSOR_VALUES:,} a tensor. Keep the rows that matter."
-        )
-    rules = ["counts", "macro", "micro", *["binary"] * (columns <= 2)]
-    settings = {}
+    _require_room(rows, columns, written=max(rows, columns) if samples.scores is None else rows * columns)
+    rules = ["counts", "macro", "micro", "binary"] if columns <= 2 else ["counts", "macro", "micro"]
+    settings = {"beta": beta}
     if samples.scores is None:
-        scores = np.equal.outer(samples.predicted, np.arange(columns))
+        predictions = Tensor(dtype="fp32", shape=[rows, columns], labels=samples.predicted.tolist())
     else:
-        scores = _in_float32(samples, samples.scores)
+        predictions = Tensor.of(_in_float32(samples, samples.scores), "fp32")
         rules.insert(0, "threshold" if samples.threshold is not None and columns <= 2 else "argmax")
         if samples.threshold is not None:
             with np.errstate(over="ignore"):
                 settings["threshold"] = shortest(np.float32(samples.threshold))
-    update = Update(predictions=Tensor.of(scores, "fp32"), targets=Tensor.of(samples.targets, "int32"))
+    update = Update(predictions=predictions, targets=Tensor.of(samples.targets, "int32"))
     return fill_case(case_id, why, rules, [Step(update=update), Open(adding="checkable")], **settings)
+
+
+def _require_room(rows: int, columns: int, written: int) -> None:
+    for size, limit, what in ((written, limits.LIST_ITEMS, "list"), (rows * columns, limits.TENSOR_VALUES, "tensor")):
+        if size > limit:
+            raise ParityError(
+                f"{counted(rows, 'row')} of {counted(columns, 'column')} take {size:,} values,"
+                f" past the limit of {limit:,} a {what}. Keep the rows that matter."
+            )
 
 
 def _in_float32(samples: Samples, scores: Array) -> Array:
@@ -39,7 +45,8 @@ def _in_float32(samples: Samples, scores: Array) -> Array:
         changed = samples.rows[decide(rounded, samples.threshold) != samples.predicted]
     if changed.size:
         raise ParityError(
-            f"{samples.source}: Kotlin holds scores in float32, and rounding to it changes the prediction in"
-            f" row{'s' * (changed.size > 1)} {listed(changed.tolist(), 20)}. Drop them, or save float32 scores."
+            "Kotlin holds scores in float32, and rounding to it changes the prediction in"
+            f" {'rows' if changed.size > 1 else 'row'} {listed(changed.tolist(), 20)}."
+            " Drop them, or save float32 scores."
         )
     return rounded

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from skainet_parity.base.errors import ParityError
-from skainet_parity.base.metrics import Reading
+from skainet_parity.base.metrics import METRICS, Reading
 from skainet_parity.fixtures.model import AnyCase, Case, ReduceCase
 from skainet_parity.oracles import reference, scikit
 from skainet_parity.review import steps
@@ -25,10 +25,6 @@ class Explanation:
     workings: list[Working] = field(default_factory=list)
     refusals_agree: bool = True
 
-    def add(self, working: Working) -> None:
-        self.workings.append(working)
-        self.blocks += working.blocks()
-
     @property
     def agrees(self) -> bool:
         return self.refusals_agree and all(working.agrees for working in self.workings)
@@ -44,30 +40,34 @@ def explain_samples(source: str, samples: "Samples", beta: float) -> Explanation
     decisions = Decisions(
         samples.rows, samples.predicted, samples.targets, samples.scores, samples.threshold, names=names
     )
-    explanation = Explanation(
-        {"source": source, "classes": names, "threshold": samples.threshold},
-        [Heading(source), *map(Paragraph, samples.description()), decisions.first()],
-    )
     counts = dict(sorted(count(samples.predicted, samples.targets).items()))
-    explanation.add(Working(counts, beta, decisions.pairs, names, scikit.scores_of_pairs(decisions.pairs, beta)))
-    return explanation
+    working = Working(counts, beta, decisions.pairs, names, scikit.scores_of_pairs(decisions.pairs, beta))
+    blocks = [Heading(source), *map(Paragraph, samples.description()), decisions.first(), *working.blocks()]
+    return Explanation({"source": source, "classes": names, "threshold": samples.threshold}, blocks, [working])
 
 
-def explain_case(case: AnyCase) -> Explanation:
+def explain_case(case: AnyCase, beta: float) -> Explanation:
+    """With another beta than the case's, the values that depend on it have no fixture to agree with."""
     facts = {"id": case.id, "why": case.why, "level": case.level, "rules": case.rules}
     about = f"Level {case.level}; rules {', '.join(case.rules)}."
     explanation = Explanation(facts, [Heading(case.id), Paragraph(case.why), Paragraph(about)])
     if isinstance(case, ReduceCase):
-        theirs = scikit.scores_of_counts(case.counts, case.beta)
-        explanation.add(replace(steps.working_of_counts(case), scikit_learn=theirs))
+        working = _judged(steps.working_of_counts(case), scikit.scores_of_counts(case.counts, beta), beta)
+        explanation.workings.append(working)
+        explanation.blocks += working.blocks()
     elif case.construction_refused:
         explanation.blocks.append(steps.refused_settings(case))
         if not all(_is_refused(case, reading) for reading in case.readings):
             explanation.refusals_agree = False
             explanation.blocks.append(Paragraph("But the contract accepts these settings, so the fixture is wrong."))
     else:
-        _explain_steps(case, explanation)
+        _explain_steps(case, beta, explanation)
     return explanation
+
+
+def _judged(working: Working, theirs: dict[Reading, float], beta: float) -> Working:
+    stated = {r: v for r, v in working.fixture.items() if beta == working.beta or not METRICS[r.metric].takes_beta}
+    return replace(working, beta=beta, scikit_learn=theirs, fixture=stated)
 
 
 def _is_refused(case: Case, reading: Reading) -> bool:
@@ -78,14 +78,14 @@ def _is_refused(case: Case, reading: Reading) -> bool:
     return False
 
 
-def _explain_steps(case: Case, explanation: Explanation) -> None:
+def _explain_steps(case: Case, beta: float, explanation: Explanation) -> None:
     their_pairs = scikit.pairs_at_expects(case)
     middle = steps.middle_of(len(case.steps))
     for number, made in steps.walk(case):
         blocks: list[Block] = [Paragraph(f"Step {number}: reset.")]
         agrees = True
         if isinstance(made, Working):
-            working = replace(made, scikit_learn=scikit.scores_of_pairs(next(their_pairs)[1], case.beta))
+            working = _judged(made, scikit.scores_of_pairs(next(their_pairs)[1], beta), beta)
             explanation.workings.append(working)
             blocks, agrees = [Paragraph(f"Step {number}: compute."), *working.blocks()], working.agrees
         elif made:

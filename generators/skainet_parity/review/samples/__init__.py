@@ -1,1 +1,1 @@
-"""Reads a user's CSV, TSV or NPZ file of targets with predicted labels or scores."""
+"""Reads a user's file of targets with predicted labels or scores, and never guesses between two readings."""

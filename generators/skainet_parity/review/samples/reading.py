@@ -1,130 +1,195 @@
-"""A file, or two lists of labels, as samples that the reference has decided."""
+"""A sheet as samples, by choices that leave nothing open."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.text import counted, listed
-from skainet_parity.review.samples.classes import classes_of
-from skainet_parity.review.samples.columns import Choices
-from skainet_parity.review.samples.npz import read_npz
-from skainet_parity.review.samples.table import MAX_FILE_BYTES, Labels, Table
+from skainet_parity.review.samples.choices import Choices
+from skainet_parity.review.samples.classes import UnclearClassesError, class_order, numbered, require_labels
+from skainet_parity.review.samples.score_classes import classes_named, places_named, subjects_of
+from skainet_parity.review.samples.sheet import Column, Labels, Sheet, quoted
+from skainet_parity.review.samples.spelling import in_own_order, key_of, keys_of, polarity_of
 from skainet_reference.classes import predicted_classes
-from skainet_reference.primitives import Array, blocks
-
-DEFAULT_THRESHOLD = 0.5
+from skainet_reference.primitives import Array
 
 
 @dataclass(frozen=True)
 class Samples:
-    source: str
     rows: Array
     targets: Array
     predicted: Array
-    scores: Array | None
-    threshold: float | None
-    class_names: dict[int, str]
-    reading: str
-    """Which columns were used."""
+    order: Sequence[str]
+    """The classes from 0 up. Empty where the labels are the class numbers themselves."""
+    columns_used: str
+    scores: Array | None = None
+    threshold: float | None = None
+
+    @property
+    def class_names(self) -> dict[int, str]:
+        return dict(enumerate(self.order))
 
     def description(self) -> list[str]:
-        mapping = listed((f"{number} = {name}" for number, name in self.class_names.items()), 100)
-        return [f"{counted(len(self.rows), 'sample')}. {self.reading}", *[f"Classes: {mapping}."] * bool(mapping)]
+        lines = [f"{counted(len(self.rows), 'sample')}. {self.columns_used}"]
+        if self.order:
+            mapping = listed((f"{number} = {name}" for number, name in enumerate(self.order)), 100)
+            lines.append(f"Classes: {mapping}.")
+        if len(self.order) in (1, 2):
+            lines[-1] += f" Binary values are those of {self.class_names.get(1, 'class 1, which never occurs')}."
+        return lines
 
 
-def reader_for(path: Path) -> Callable[[Path, Choices], Table]:
-    if path.suffix.lower() == ".npz":
-        return read_npz
-    from skainet_parity.review.samples.delimited import read_delimited  # Polars takes a while to import.
-
-    return read_delimited
-
-
-def read_samples(path: Path, choices: Choices) -> Samples:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ParityError(f"larger than the limit of {MAX_FILE_BYTES // 2**30} GiB.")
-        if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".npy"):
-            raise ParityError("not a CSV, TSV or NPZ file. Save it as one.")
-        return _decided(str(path), reader_for(path)(path, choices), choices)
-    except ParityError as error:
-        raise ParityError(f"{path}: {error}") from None
-
-
-def typed_samples(predicted: list[str], targets: list[str], choices: Choices) -> Samples:
-    if len(predicted) != len(targets):
-        raise ParityError(f"--predicted has {len(predicted)} labels, but --targets has {len(targets)}.")
-    rows = np.arange(1, len(targets) + 1)
-    table = Table(rows, Labels.of("--targets", np.array(targets)), Labels.of("--predicted", np.array(predicted)))
-    return _decided("Typed labels", table, choices)
+def read(sheet: Sheet, choices: Choices) -> Samples:
+    assert choices.target is not None
+    target = sheet[choices.target]
+    if choices.predicted is not None:
+        return _of_labels(target, sheet[choices.predicted], choices.classes)
+    columns = [sheet[name] for name in choices.scores]
+    labels, scores = labels_and_scores(target, columns)
+    if scores.shape[1] == 1:
+        return _of_one_score(labels, scores, columns[0], choices)
+    if choices.score_class is not None:
+        raise ParityError("--score-class is for a single score, and there are several.")
+    return _of_scores(labels, scores, columns, choices)
 
 
 def decide(scores: Array, threshold: float | None) -> Array:
-    return np.concatenate([predicted_classes(scores[block], threshold) for block in blocks(scores.shape)]).astype(
-        np.int64
-    )
+    return predicted_classes(scores, threshold).astype(np.int64)
 
 
-def _decided(source: str, table: Table, choices: Choices) -> Samples:
-    table = _in_class_order(table, list(choices.classes))
-    classes = classes_of(table, choices.classes)
-    targets = classes.of(table.targets)
-    reading = f"Targets are in {table.targets.column}, "
-    if table.scores is None:
-        assert table.predicted
-        if choices.threshold is not None:
-            raise ParityError("--threshold needs scores, and these are predicted labels.")
-        reading += f"predicted labels in {table.predicted.column}."
-        return Samples(source, table.rows, targets, classes.of(table.predicted), None, None, classes.names, reading)
-    columns = table.scores.shape[1]
-    threshold = DEFAULT_THRESHOLD if columns == 1 and choices.threshold is None else choices.threshold
-    _require_complete(table, table.scores, targets, len(classes.names), threshold)
-    predicted = decide(table.scores, threshold)
-    if table.predicted and (differing := table.rows[classes.of(table.predicted) != predicted]).size:
+def _of_labels(target: Column, predicted: Column, given: Sequence[str]) -> Samples:
+    cell_by_cell = target.is_wide and target.shape == predicted.shape
+    columns = [each.cells if cell_by_cell else each.labels for each in (target, predicted)]
+    if not cell_by_cell and (target.is_map or predicted.is_map or len(columns[0].codes) != len(columns[1].codes)):
+        raise _shapes_differ([target, predicted])
+    require_labels(columns, given)
+    order = given or class_order(columns)
+    used = f"Targets are in {target.name}, predicted labels in {predicted.name}"
+    used += ", one in each cell." if cell_by_cell else "."
+    return Samples(columns[0].rows, numbered(columns[0], order), numbered(columns[1], order), order, used)
+
+
+def labels_and_scores(target: Column, columns: Sequence[Column]) -> tuple[Labels, Array]:
+    """The targets, and a row of scores for each."""
+    if any(each.shape[0] != target.shape[0] or (len(each.shape) > 2 and len(columns) > 1) for each in columns):
+        raise _shapes_differ([target, *columns])
+    arrays = [each.numbers for each in columns]
+    if len(marks := {each.decimal_mark: each.name for each in columns if each.decimal_mark}) > 1:
+        raise ParityError(f"{marks['.']} has decimal points, but {marks[',']} has commas. Write all numbers one way.")
+    scores = arrays[0] if len(arrays) == 1 and arrays[0].ndim > 1 else np.column_stack(arrays)
+    if scores.shape[:-1] == target.shape and not (scores.ndim > 2 and _without_second(scores.shape) == target.shape):
+        return target.cells, scores.reshape(-1, scores.shape[-1])
+    if scores.shape != target.shape:
+        raise _shapes_differ([target, *columns])
+    if target.is_map and target.is_binary:
+        return target.cells, scores.reshape(-1, 1)
+    return target.largest, scores.reshape(-1, scores.shape[-1])
+
+
+def _without_second(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """If the targets have this shape too, the classes may be on the second axis."""
+    return shape[:1] + shape[2:]
+
+
+def _shapes_differ(columns: Sequence[Column]) -> ParityError:
+    what = "length" if len({each.shape[0] for each in columns}) > 1 else "shape, or the class axis is unclear"
+    return ParityError(f"the arrays differ in {what}: {listed(f'{each.name} {each.shape}' for each in columns)}.")
+
+
+def _of_one_score(labels: Labels, scores: Array, column: Column, choices: Choices) -> Samples:
+    assert choices.threshold is not None
+    scored = choices.score_class
+    require_labels([labels], choices.classes)
+    order = list(choices.classes) or class_order([labels])
+    if scored is not None and not choices.classes and not polarity_of(keys_of(labels.texts)):
+        names = in_own_order(labels.texts)
+        order = [*([name for name in names if key_of(name) != key_of(scored)] or [f"not {scored}"]), scored]
+    if len(order) > 2 or (not order and len(keys_of(labels.texts)) > 2):
         raise ParityError(
-            f"column {table.predicted.column} and the scores disagree in rows {listed(differing.tolist())}."
-            " Choose with --predicted-column or --score-columns."
+            f"{column.name} is a single score, but {labels.column} has more than two classes."
+            " The file needs predicted labels, or a score for each class."
         )
-    reading += f"scores in {listed(table.score_columns)}."
-    return Samples(source, table.rows, targets, predicted, table.scores, threshold, classes.names, reading)
+    samples = _decided(labels, scores, [column], order, choices.threshold)
+    place = 1 if scored is None else _place_of_scored(scored, order)
+    name = order[place] if order else f"class {place}"
+    used = f"Targets are in {labels.column}, scores in {column.name}: above {choices.threshold:g} is {name}."
+    if place == 1:
+        return replace(samples, columns_used=used)
+    # A metric's single score is class 1's, so only the decisions can be kept.
+    return Samples(samples.rows, samples.targets, 1 - samples.predicted, order, used)
 
 
-def _in_class_order(table: Table, given: list[str]) -> Table:
-    """Score columns whose headers say their class are put in the order of the classes."""
-    named = table.score_classes
-    if table.scores is None or len(named) != table.scores.shape[1] or len(named) < 2:
-        return table
-    if all(name.isdecimal() for name in named):
-        order = sorted(range(len(named)), key=lambda index: int(named[index]))
-    elif given:
-        folded = [name.casefold() for name in named]
-        if sorted(folded) != sorted(name.casefold() for name in given):
-            raise ParityError(f"--classes lists {listed(given)}, but the score columns are for {listed(named)}.")
-        order = [named.index(name) if name in named else folded.index(name.casefold()) for name in given]
+def _place_of_scored(scored: str, order: Sequence[str]) -> int:
+    try:
+        return int(numbered(Labels("", np.ones(1), [scored], np.zeros(1, np.intp)), order or ["0", "1"])[0])
+    except ParityError:
+        raise ParityError(f"--score-class {scored} is none of the classes {listed(order or [0, 1])}.") from None
+
+
+def _of_scores(labels: Labels, scores: Array, columns: list[Column], choices: Choices) -> Samples:
+    has_headers = len(columns) == scores.shape[1]
+    given = list(choices.classes)
+    subjects = subjects_of(columns)[0]
+    if has_headers and all(subjects) and len({each.title for each in columns}) < len(columns):
+        raise ParityError(f"the columns {listed(each.title for each in columns)} are not one score for each class.")
+    named = classes_named(columns, given or labels.texts) if has_headers else []
+    places = places_named(columns) if has_headers else []
+    require_labels([labels], [*given, *(each for each in labels.texts if each in named)])
+    if named:
+        is_ordered = polarity_of(keys_of(named)) or all(isinstance(key, int) for key in keys_of(named))
+        order = given or (in_own_order(named) if is_ordered else named)
+        _require_as_many(order, scores)
+        places = numbered(Labels("", np.ones(1), named, np.arange(len(named))), order).tolist()
+        if not given and order == list(map(str, range(len(order)))):
+            order = []
     else:
-        return table
-    if order == sorted(order):
-        return table
-    columns, classes = ([each[index] for index in order] for each in (table.score_columns, named))
-    return replace(table, scores=table.scores[:, order], score_columns=columns, score_classes=classes)
+        order = given or _order_of_unnamed(labels, scores.shape[1], subjects if has_headers and not places else [])
+    if places != sorted(places):
+        moves = np.argsort(places)
+        scores, columns = scores[:, moves], [columns[place] for place in moves]
+    return _decided(labels, scores, columns, order, choices.threshold)
 
 
-def _require_complete(table: Table, scores: Array, targets: Array, named_classes: int, threshold: float | None) -> None:
-    classes = max(scores.shape[1], 2)
+def _order_of_unnamed(labels: Labels, width: int, subjects: list[str]) -> list[str]:
+    order, names = class_order([labels]), in_own_order(labels.texts)
+    if not order or (width == 2 and polarity_of(keys_of(order))):
+        return order
+    if keys_of(subjects) & keys_of(names) and (strays := [n for n in names if key_of(n) not in keys_of(subjects)]):
+        raise ParityError(f"{labels.place_of(strays[0])}: {quoted(strays[0])} has no score.")
+    message = f"the scores do not say which of {listed(names)} they stand for."
+    if len(names) == width == 2:
+        raise UnclearClassesError(message, names, names[::-1])
+    if len(names) > width:
+        raise ParityError(f"{labels.column} has {len(names):,} classes, but the scores are for {width:,}.")
+    raise UnclearClassesError(f"{message} --classes takes all {width:,} classes, in the order of the scores.", names)
+
+
+def _require_as_many(order: Sequence[str], scores: Array) -> None:
+    if len(order) not in (0, classes := max(scores.shape[1], 2)):
+        raise ParityError(f"{len(order)} classes are named, but the scores are for {classes}.")
+
+
+def _decided(
+    labels: Labels, scores: Array, columns: list[Column], order: Sequence[str], threshold: float | None
+) -> Samples:
     if np.isnan(scores.max()):
-        sample, column = np.argwhere(np.isnan(scores))[0]
-        name = table.score_columns[min(column, len(table.score_columns) - 1)]
-        raise ParityError(f"row {table.rows[sample]}, column {name}: the value is missing.")
-    if named_classes not in (0, classes):
-        raise ParityError(f"{named_classes} classes are named, but the scores are for {classes}.")
-    if (beyond := targets >= classes).any():
-        place = f"row {table.rows[beyond.argmax()]}, column {table.targets.column}"
-        raise ParityError(
-            f"{place}: class {targets[beyond.argmax()]} has no score; the scores are for 0 to {classes - 1}."
-        )
+        sample, place = np.argwhere(np.isnan(scores))[0]
+        name = columns[min(place, len(columns) - 1)].name
+        raise ParityError(f"row {labels.rows[sample]}, column {name}: the value is missing.")
     if threshold is not None and math.isnan(threshold):
         raise ParityError("--threshold is not a number.")
+    _require_as_many(order, scores)
+    targets, classes = numbered(labels, order), max(scores.shape[1], 2)
+    if targets.max() >= classes:
+        beyond = int((targets >= classes).argmax())
+        message = (
+            f"row {labels.rows[beyond]}, column {labels.column}: class {targets[beyond]} has no score;"
+            f" the scores are for 0 to {classes - 1}."
+        )
+        names = in_own_order(labels.texts)
+        raise UnclearClassesError(message, names) if len(names) == classes and targets.min() else ParityError(message)
+    used = f"Targets are in {labels.column}, scores in {listed(each.name for each in columns)}."
+    return Samples(labels.rows, targets, decide(scores, threshold), order, used, scores, threshold)
