@@ -140,6 +140,7 @@ class Function:
                 arguments.append(f"{averaging} = {self._scores(scores)}")
         in_play = {key for reading in values for key in reading}
         if units := [f"{key} = {units}" for key, units in expect.tolerance.items() if units and key in in_play]:
+            self.uses |= {f"tolerance of {key}" for key in expect.tolerance.keys() & in_play}
             arguments.append(f"tolerance = {call('units', units)}")
         return call("expect", arguments)
 
@@ -150,7 +151,7 @@ class Function:
         every_metric = {reading.metric for reading in self._offered if reading.averaging}
         if len(shares) > 1 and set(shares) == every_metric and len(alike := set(shares.values())) == 1:
             return f"each({alike.pop()})"
-        return call("scores", [f"{metric} = {share}" for metric, share in shares.items()], literals.WIDTH + 20)
+        return call("scores", [f"{metric} = {share}" for metric, share in shares.items()], literals.WIDTH - 12)
 
 
 def formula(metric: str, beta: float) -> str:

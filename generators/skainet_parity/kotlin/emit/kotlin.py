@@ -79,7 +79,6 @@ class _Package:
             "averagings": averagings,
             "averaged": [key for key in metrics if METRICS[key].averaged],
             "unaveraged": [key for key in metrics if not METRICS[key].averaged],
-            "tolerance_keys": [*averagings, *metrics],
             "takes_beta": any(METRICS[key].takes_beta for key in metrics),
         }
 
@@ -103,7 +102,8 @@ class _Package:
     def support(self, uses: Collection[str]) -> Sources:
         templates = [*(name for kind in self._kinds for name in _SUPPORT[kind]), "ParityVerdict"]
         templates += [name for use, name in _OPTIONAL_SUPPORT.items() if use in uses]
-        return self.file("ParitySupport", list(dict.fromkeys(templates)), uses=uses)
+        tolerated = [key for key in (*AVERAGINGS, *METRICS) if f"tolerance of {key}" in uses]
+        return self.file("ParitySupport", list(dict.fromkeys(templates)), uses=uses, tolerated=tolerated)
 
     def file(self, name: str, templates: Sequence[str] = (), credit: Iterable[str] = (), **values: object) -> Sources:
         """The templates one after another, below one header and all their imports."""
