@@ -20,6 +20,19 @@ WRONG = {
     "fp16-hits-past-2048": ["half-batch-hits"],
     "argmax-late-in-a-long-batch": ["argmax-wrong-from-row:32768"],
     "batch-of-hits-past-2-pow-24": ["float-batch-count"],
+    "target-past-2-pow-24": ["float-class"],
+    "thousands-of-samples": ["tail-dropped:1000", "full-block-dropped:256", "long-batch-inclusive:1024"],
+    "thousands-of-classes": [
+        "wide-ties-go-last:1024",
+        "wide-row-loses-tail:128",
+        "half-prediction",
+        "growth-forgets:1024",
+    ],
+    "thousands-of-updates": ["update-lost:1000", "generation-wraps:256", "cached-by-identity"],
+    "first-axis-in-thousands": ["long-batch-ignores-dim:4096"],
+    "fp16-argmax-in-thousands": ["half-batch-misses"],
+    "fp16-threshold-past-2-pow-17": ["batch-misses-wrap:65536"],
+    "soft-images": ["soft-wrong-from-row:65536"],
 }
 
 

@@ -28,7 +28,6 @@ internal class ConfusionMatrixAccumulator(private val dim: Int = -1, private val
             kind == "tensors-kept" -> kept += predictions to targets
             kind == "targets-kept" -> kept += copyOf(predictions) to targets
             kind == "update-lost" && updates % at == 0L -> Unit
-            kind == "updates-end" && updates > at -> Unit
             else -> add(samples)
         }
         if (kind == "live-counts") counts()

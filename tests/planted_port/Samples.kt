@@ -24,7 +24,9 @@ internal class Samples(predictions: Tensor<out DType, *>, targets: Tensor<out DT
     init {
         var index = 0
         batch.forEachSample { predicted, target ->
-            if (isCounted(index, target)) count(spoiledClass(spoiledPrediction(index, predicted)), spoiledClass(spoiledTarget(index, target)))
+            if (isCounted(index, target)) {
+                count(spoiledClass(spoiledPrediction(index, predicted)), spoiledClass(spoiledTarget(index, target)))
+            }
             index++
         }
         for (row in counts.values) for (part in row.indices) row[part] = spoiledCount(row[part], part)
@@ -60,22 +62,15 @@ internal class Samples(predictions: Tensor<out DType, *>, targets: Tensor<out DT
     private fun spoiledTarget(index: Int, sound: Int) = when {
         kind == "half-target" && isHalf -> inHalf(sound)
         kind == "soft-wrong-from-row" && isSoft && index >= at -> 0
-        kind == "target-wraps" -> sound % at
         else -> sound
     }
 
-    private fun spoiledClass(sound: Int) = when (kind) {
-        "class-wraps" -> sound % at
-        "class-clamped" -> minOf(sound, at - 1)
-        "float-class" -> sound.toFloat().toInt()
-        else -> sound
-    }
+    private fun spoiledClass(sound: Int) = if (kind == "float-class") sound.toFloat().toInt() else sound
 
     private fun spoiledCount(sound: Int, part: Int) = when (kind) {
         "half-batch-hits" -> if (isHalf && part == 0) inHalf(sound) else sound
         "half-batch-misses" -> if (isHalf && part > 0) minOf(sound, 2048) else sound
         "float-batch-count" -> minOf(sound, 1 shl 24)
-        "batch-count-wraps" -> sound % at
         "batch-misses-wrap" -> if (part > 0) sound % at else sound
         else -> sound
     }

@@ -3,12 +3,7 @@
 from collections.abc import Iterable
 from typing import Final, Literal
 
-from skainet_parity.base.metrics import ACCURACY as ACCURACY
-from skainet_parity.base.metrics import AVERAGED_METRICS as AVERAGED_METRICS
-from skainet_parity.base.metrics import AVERAGINGS as AVERAGINGS
-from skainet_parity.base.metrics import METRICS
-from skainet_parity.base.metrics import READINGS as READINGS
-from skainet_parity.base.metrics import Reading as Reading
+from skainet_parity.base.metrics import AVERAGINGS, METRICS, Reading
 
 Level = Literal["core", "hazard"]
 REFUSED: Final = "refused"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from skainet_parity.base.errors import ParityError
+from skainet_parity.base.text import printable
 from skainet_parity.fixtures.model import AnyCase, ReduceCase
 from skainet_parity.fixtures.seal import is_intact
 from skainet_parity.fixtures.suite import Suite, load
@@ -27,7 +28,7 @@ def require_right(suite: Suite) -> None:
 
         for case in cases:
             if problem := next(against_reference(case), None):
-                raise ParityError(f"{path}, case {case.id}: the fixture is wrong itself: {problem}")
+                raise ParityError(f"{path}, case {printable(case.id)}: the fixture is wrong itself: {problem}")
 
 
 def _add_tolerances(case: AnyCase) -> None:

@@ -75,11 +75,6 @@ def counts_at_expects(case: Case) -> Iterator[tuple[int, dict[int, ClassCounts]]
                 continue  # Whether it should be refused is for `replay` to judge.
 
 
-def classes_at_expects(case: Case) -> dict[int, int]:
-    """How many classes were seen at each expect step, which sets the tolerance of macro values."""
-    return {number: len(counts) for number, counts in counts_at_expects(case)}
-
-
 def answers_for(counts: Mapping[int, tuple[int, int, int]], beta: float = DEFAULT_BETA) -> dict[Reading, Answer]:
     """Every reading of these counts."""
     typed = {label: ClassCounts(*each) for label, each in counts.items()}
