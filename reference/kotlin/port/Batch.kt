@@ -37,7 +37,8 @@ internal class Batch(
             "Targets have shape ${targets.shape}: pass ${wanted.contentToString()}"
         }
         if (hasSoftTargets && sizes.size == 1) {
-            val ones = (0 until columns).count { (targets.data.get(it) as Number).toFloat() == 1f }
+            var ones = 0
+            for (column in 0 until columns) if ((targets.data.get(column) as Number).toFloat() == 1f) ones++
             require(threshold == null && ones <= 1) { "Flat scores are one sample: for N samples, reshape to [N, 1]" }
         }
     }
