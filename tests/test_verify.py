@@ -15,6 +15,7 @@ import pytest
 from commands import FIXTURE, HOSTILE, PROCESS, run, write
 from kotlin_ports import FAULTS, LITERAL_STAYS_DOUBLE, on_reset, plant
 from skainet_parity.base.contract import TARGETS
+from skainet_parity.base.text import printable
 from skainet_parity.kotlin.emit.plan import plan
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
 from skainet_parity.kotlin.verify import reuse
@@ -251,6 +252,6 @@ def test_hostile_text_and_large_cases_compile_and_run_on_every_target():
     assert outcomes() == {"failed": 4, "passed": 32}
     assert "\x1b" not in output
     for failure in ElementTree.parse("out.xml").iter("failure"):
-        assert HOSTILE.replace("\x1b", "\\x1b") in failure.text
+        assert printable(HOSTILE) in failure.text
     run(*rerun_in(output), "--junit", "out.xml", status=1)
     assert outcomes() == {"failed": 4}

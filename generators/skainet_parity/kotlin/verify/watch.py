@@ -18,7 +18,8 @@ _PATIENT_SECONDS = 1.0
 class _Stamp(NamedTuple):
     size: int
     modified: int
-    inode: int
+    content: bytes
+    """Only of a source, which is small. Some file systems keep times to the second."""
 
 
 class _State(NamedTuple):
@@ -69,7 +70,10 @@ class Watcher:
     def _state(self) -> _State:
         while True:
             try:
-                return _State(_stamps(source_files(self._sources)), _stamps(self._data_files()))
+                return _State(
+                    {file: _stamp(file, file.read_bytes()) for file in source_files(self._sources)},
+                    {file: _stamp(file) for file in self._data_files()},
+                )
             except FileNotFoundError:  # An editor is renaming a file just now.
                 time.sleep(_POLL_SECONDS)
 
@@ -78,6 +82,6 @@ class Watcher:
         return [file for file in (*self._data, *in_folders) if file.is_file()]
 
 
-def _stamps(files: list[Path]) -> dict[Path, _Stamp]:
-    found = {file: file.stat() for file in files}
-    return {file: _Stamp(stat.st_size, stat.st_mtime_ns, stat.st_ino) for file, stat in found.items()}
+def _stamp(file: Path, content: bytes = b"") -> _Stamp:
+    stat = file.stat()
+    return _Stamp(stat.st_size, stat.st_mtime_ns, content)
