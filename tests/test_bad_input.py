@@ -12,8 +12,10 @@ from skainet_parity.base.errors import ParityError
 from skainet_parity.fixtures.suite import load
 from skainet_parity.kotlin.emit.kotlin import render
 from skainet_parity.kotlin.emit.plan import plan
-from skainet_parity.kotlin.results import gradle, teamcity
+from skainet_parity.kotlin.gradle.junit_xml import read_xml
+from skainet_parity.kotlin.results import teamcity
 from skainet_parity.oracles.check import check_cases
+from skainet_parity.oracles.loading import load_with_tolerances
 
 CASE = FIXTURE[FIXTURE.index("  - id") :]
 EXPECT = FIXTURE[FIXTURE.index("      - expect") :]
@@ -179,7 +181,7 @@ VALUES = [
 def test_fuzzed_fixtures_are_refused_or_usable(tmp_path_factory, text):
     path = write(tmp_path_factory.getbasetemp() / "fuzzed.yaml", text)
     try:
-        suite = load([path])
+        suite = load_with_tolerances([path])
     except ParityError as error:
         assert str(path) in str(error)
     else:
@@ -192,11 +194,11 @@ XML = (
     '<?xml version="1.0" encoding="UTF-8"?><testsuite><testcase name="my_case[jvm]" classname="a.ParityMineTest">'
     '<failure message="m" type="AssertionError">trace</failure></testcase></testsuite>'
 )
-OUTPUT = (
-    "##teamcity[testSuiteStarted name='ParityMineTest']\n##teamcity[testStarted name='my_case']\n"
-    "##parity[2:accuracy:3ff0000000000000:wrong]\n##teamcity[testFailed message='a|'b' details='AssertionError']\n"
-    "##teamcity[testFinished name='my_case']\n"
+PASSING = (
+    "##teamcity[testSuiteStarted name='ParityMineTest']\n##teamcity[testStarted name='first']\n"
+    "##teamcity[testFinished name='first']\n##teamcity[testStarted name='my_case']\n"
 )
+FAILING = "##teamcity[testFailed message='a|'b' details='IllegalStateException']\n##teamcity[testFinished name='my_case']\n"
 
 
 @settings(max_examples=300)
@@ -204,12 +206,16 @@ OUTPUT = (
 def test_fuzzed_junit_xml_is_refused_or_keeps_its_failure(tmp_path_factory, text):
     path = write(tmp_path_factory.getbasetemp() / "jvmTest" / "TEST-fuzzed.xml", text)
     with contextlib.suppress(ParityError):
-        results, _ = gradle.read_results(path)
-        if "<failure " in text:
-            assert all(result.outcome.value != "passed" for result in results["jvm"].values())
+        outcomes = {test.result.outcome.value for test in read_xml(path)}
+        assert "<failure " not in text or "passed" not in outcomes
 
 
 @settings(max_examples=300)
-@given(damaged(OUTPUT, ["|", "'", "]", "\n", "##teamcity[", ":", ";"]))
-def test_fuzzed_test_output_never_invents_a_result(text):
-    assert len(teamcity.read(text).finished) <= text.count("testFinished")
+@given(st.lists(st.sampled_from(["|", "'", "]", "\n", "\r", "##teamcity[", "##parity[", ";"]) | st.text(max_size=3)))
+def test_whatever_a_port_prints_its_failure_stays_a_failure(pieces):
+    for noise in ("".join(pieces), "".join(pieces) + "\n"):
+        finished = teamcity.read(PASSING + noise + FAILING).finished
+        assert [(key[1], result.outcome.value) for key, result in finished] == [
+            ("first", "passed"),
+            ("my_case", "errored"),
+        ]

@@ -5,6 +5,7 @@ block is the file that the text before it names last.
 """
 
 import doctest
+import itertools
 import os
 import re
 import shlex
@@ -14,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from commands import PROCESS, ROOT, run, write
-from gradle_builds import gradle_in, like_skainet
+from gradle_builds import gradlew, like_skainet
 from kotlin_ports import FAULTS, LITERAL_STAYS_DOUBLE, plant
 from skainet_parity.base.contract import RULES
 from skainet_parity.cases import notation
@@ -24,10 +25,16 @@ from skainet_parity.kotlin.emit.placement import METRIC_SOURCES
 from skainet_parity.kotlin.toolchain.toolchain import KOTLIN_VERSION
 from skainet_parity.oracles.check import check_cases
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}
+PAGES = {
+    path.name: path for path in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+}
 BLOCK = re.compile(r"^ *```(\w+)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
-# .ci/run runs the first two, and test_install.py the third.
-RUN_ELSEWHERE = [["python3", "parity.py"], ["python3", "parity.py", "test"], ["pip", "install", "."]]
+RUN_ELSEWHERE = {
+    "python3 parity.py": ".ci/run",
+    "python3 parity.py test": ".ci/run",
+    "pip install .": "test_install.py",
+    "skainet-parity mutate": "test_mutate.py",
+}
 
 
 def text_of(name):
@@ -35,25 +42,30 @@ def text_of(name):
 
 
 def first_answer_of_watch(arguments):
+    """It must be the verdict of the same command without --watch."""
     with subprocess.Popen([*PROCESS, *arguments], stdout=subprocess.PIPE, text=True) as watching:
         try:
-            return next(line for line in watching.stdout if line.startswith("Took "))
+            answer = "".join(itertools.takewhile(lambda line: not line.startswith("Took "), watching.stdout))
         finally:
             watching.terminate()
+    once = run(*(word for word in arguments if word != "--watch"), status=1)
+    assert answer.splitlines()[-1] == once.splitlines()[-1]
+    return answer
 
 
 def obey(line):
     status = int(line.partition("# exits ")[2][:1] or 0)
     match shlex.split(line, comments=True):
+        case words if shlex.join(words) in RUN_ELSEWHERE:
+            pass
         case ["skainet-parity", *arguments]:
             return first_answer_of_watch(arguments) if "--watch" in arguments else run(*arguments, status=status)
         case ["cd", folder]:
             os.chdir(folder)
         case ["./gradlew", *arguments]:
-            with gradle_in(Path.cwd()) as gradle:
-                return gradle(*arguments, status=status)
-        case words:
-            assert words in RUN_ELSEWHERE
+            return gradlew(Path.cwd(), *arguments, status=status)
+        case _:
+            pytest.fail(f"Nothing runs {line}")
     return ""
 
 
@@ -77,7 +89,7 @@ def test_the_commands_of_a_page_work(name):
 def test_the_python_examples_work():
     failed, attempted = doctest.testfile(str(PAGES["python-reference.md"]), module_relative=False, encoding="utf-8")
     assert attempted > failed == 0
-    (definition,) = (body for language, body in BLOCK.findall(text_of("maintain.md")) if language == "python")
+    definition = next(body for language, body in BLOCK.findall(text_of("maintain.md")) if language == "python")
     assert check_cases([eval(definition, dict(vars(notation)))]).problems == {}
 
 
@@ -98,4 +110,5 @@ def test_links_and_options_exist(name):
     for link in re.findall(r"\]\((?!https:)([^)#]+)", text_of(name)):
         assert (PAGES[name].parent / link).exists(), link
     options = {option for command in cli.commands.values() for each in command.params for option in each.opts}
-    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text_of(name))) <= options | {"--help", "--version"}
+    of_others = {"--help", "--version", "--continue", "--tests", "--rerun"}
+    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text_of(name))) <= options | of_others

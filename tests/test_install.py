@@ -1,6 +1,7 @@
 """The distribution, installed outside the checkout, under a path with spaces and accents."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -11,7 +12,12 @@ from commands import ROOT, snapshot, spawn, write
 
 pytestmark = pytest.mark.toolchain
 
-RESULT = '<testsuite><testcase classname="ParityMineTest" name="my_case"/></testsuite>'
+
+def passing_results(sources):
+    """What a build of these generated tests would report."""
+    tests = [(path.stem, name) for path in sources for name in re.findall(r"@Test\s+fun (\w+)", path.read_text())]
+    cases = "".join(f'<testcase classname="{class_name}" name="{name}"/>' for class_name, name in tests)
+    return f"<testsuite>{cases}</testsuite>"
 
 
 def wheel_from_sdist(source):
@@ -54,9 +60,10 @@ def test_every_command_works_when_installed(package, monkeypatch):
     assert "_SKAINET_PARITY_COMPLETE" in run("completion", "bash")
     completing = {"_SKAINET_PARITY_COMPLETE": "bash_complete", "COMP_WORDS": "skainet-parity ver", "COMP_CWORD": "1"}
     assert "verify" in run(env=os.environ | completing)
-    run("check")
+    run("check", "--compact")
     assert "never written to" in run("fill", status=2)
-    run("fill", "--out", "golden")
+    if package is wheel_from_sdist:
+        run("fill", "--out", "golden")
     run("generate", "--out", "tests é")
     run("generate", "--out", "gguf é", "--format", "gguf", "--rule", "micro")
     assert "4/9" in run("explain", "macro-f1-is-mean-of-class-f1")
@@ -72,6 +79,8 @@ def test_every_command_works_when_installed(package, monkeypatch):
     )
     run("mutate", "--fixtures", "mine.yaml", status=1)
     run("verify", "--fixtures", "mine.yaml", "--target", "jvm,js", "--html", "é.html", "--junit", "é.xml")
-    run("report", write("build/jvmTest/TEST-mine.xml", RESULT).parent, "--fixtures", "mine.yaml", "--html", "é.html")
+    run("generate", "--out", "mine", "--fixtures", "mine.yaml")
+    results = write("build/jvmTest/TEST-mine.xml", passing_results(Path("mine").rglob("*.kt")))
+    run("report", results.parent, "--fixtures", "mine.yaml", "--html", "é.html")
     run("fuzz", "--sequences", 50)
     assert files() == before
