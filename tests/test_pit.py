@@ -74,6 +74,7 @@ def mutants_of_the_bundled_port(tests):
         # The compiler's own null checks are no part of the port.
         "avoidCallsTo": "kotlin.jvm.internal",
         "threads": 2,
+        "timeoutConst": 15_000,  # A mutant that times out counts as killed, so a cold JVM must not.
         "outputFormats": "XML",
         "reportDir": "pit",
     }
@@ -90,5 +91,7 @@ def test_the_compact_set_kills_what_a_core_case_can_and_the_hazards_kill_the_res
         print(f"\nPIT: {len(mutants)} mutants, {dict(killers)}")
     assert killers["compact"] > 100
     assert [described(mutant) for mutant in mutants if killer(mutant) == "core"] == []
+    endless = {mutant.findtext("mutatedMethod") for mutant in mutants if killer(mutant) == "TIMED_OUT"}
+    assert endless <= {"forEachSample", "advance"}
     alive = Counter(described(mutant) for mutant in mutants if mutant.get("detected") != "true")
     assert alive == Counter({entry["mutant"]: entry.get("times", 1) for entry in EQUIVALENT})

@@ -18,7 +18,10 @@ class Sample(NamedTuple):
 
 
 Gauntlet = Sequence[Sample]
-"""A plain miss, then seven hard samples that end in a tie. Seven divides no block, so each meets every lane."""
+"""A plain miss, then seven hard samples. Seven divides no block, so each meets every lane.
+
+The last is a tie with target 1, since binary averaging would not miss a lost true negative.
+"""
 
 
 def argmax_of_three(dtype: Dtype = "fp32") -> Gauntlet:
@@ -40,18 +43,18 @@ ARGMAX_OF_TWO: Gauntlet = [
     Sample([0, 1], 0),
     Sample([0.125, 0.25], 1),
     Sample([-2, -1], 1),
-    Sample([-INF, -INF], 0),
+    Sample([-INF, -INF], 1),
     Sample([0.875, 0.75], 0),
-    Sample([1, 0], 1),
+    Sample([1, 0], 0),
     Sample([1, above(1)], 1),
-    Sample([-0.0, 0], 0),
+    Sample([-0.0, 0], 1),
 ]
 
 
 def thresholded(columns: int, dtype: Dtype = "fp32") -> Gauntlet:
     """For THRESHOLD. A first column contradicts the second, and so does thresholding the soft label."""
     equal, just_above = _neighbours(THRESHOLD, dtype)
-    pairs = [(1, 0), (just_above, 1), (-3, 0), (2, 1), (0.125, 0), (INF, 1), (0, 1), (equal, 0)]
+    pairs = [(1, 0), (just_above, 1), (-3, 0), (2, 1), (0.125, 0), (INF, 1), (0, 0), (equal, 1)]
     return [
         Sample([INF if score > THRESHOLD else -9, score][-columns:], target, [0, 0.125] if target else [0.75, 0.75])
         for score, target in pairs

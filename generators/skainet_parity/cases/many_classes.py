@@ -67,7 +67,7 @@ CASES = [
     _rungs(65_536, 65_536),
     with_counts(_growing("fp16-classes-past-2048", "counts dtypes", [258, 2048, 2050, 4100], dtype="fp16")),
     _growing("fp16-classes-past-65504", "counts dtypes", [65_540], dtype="fp16"),
-    _growing("soft-classes-past-2048", "counts soft-targets", [128, 129, 257, 1025, 2050], soft=True),
+    _growing("soft-classes-past-2048", "counts soft-targets", [128, 129, 257, 1025, 2050, 10_000], soft=True),
     _growing("soft-classes-past-a-short", "counts soft-targets", [32_769, 65_537], soft=True),
     _growing("fp16-soft-classes-past-2048", "counts soft-targets dtypes", [258, 2050], dtype="fp16", soft=True),
     *_wide_rows("wide-rows", "argmax"),
@@ -96,6 +96,13 @@ CASES = [
         "Read as a Float, the target 16,777,217 is 16,777,216.",
         labels([2**24 + 1], [2**24 + 1]),
         expect_only({"accuracy": 1, "micro recall": 1}),
+    ),
+    case(
+        "classes-past-2-pow-24-stay-apart",
+        "counts",
+        "Held in Floats, the classes 16,777,216 and 16,777,217 are one.",
+        labels([2**24], [2**24 + 1]),
+        expect_only({"micro precision": 0}),
     ),
     large_case(
         "every-class-until-260",

@@ -1,8 +1,20 @@
 """Weighted averaging and F-beta. Nearly every other case has their values too, at a beta of 2."""
 
+import sys
 from fractions import Fraction
 
-from skainet_parity.cases.notation import INF, NAN, NO_SCORE, RESET, TWO_CLASSES, case, expect, labels, outcomes
+from skainet_parity.cases.notation import (
+    INF,
+    NAN,
+    NO_SCORE,
+    RESET,
+    TWO_CLASSES,
+    case,
+    expect,
+    expect_only,
+    labels,
+    outcomes,
+)
 from skainet_parity.fixtures.model import Case
 
 
@@ -92,6 +104,13 @@ CASES = [
         labels([1, 0], [1, 1], for_batch=True),
         expect(also={"binary fbeta": 5 / 6}),
         beta=0.5,
+    ),
+    case(
+        "fbeta-takes-any-finite-beta",
+        "fbeta",
+        "The largest Double is finite.",
+        expect_only({"macro fbeta": 0}),
+        beta=sys.float_info.max,
     ),
     _refused_beta("minus-one", -1, "Its square would hide the sign."),
     _refused_beta("a-tiny-negative", -1e-300, "As a Float this beta is -0.0."),

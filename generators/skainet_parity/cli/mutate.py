@@ -13,9 +13,10 @@ from skainet_parity.cli.options import Selection
 @options.selection
 def mutate(all_cases: bool, cases: Selection) -> None:
     """Score fixtures against a catalogue of wrong ports. Exits 1 if one survives."""
-    from skainet_parity.faults.mutate import catches, require_sound, summary
+    from skainet_parity.faults.mutate import NAMED_CASES, catches, require_sound, summary
 
-    require_sound(cases.chosen.metric_cases)
-    found = catches(cases.chosen.metric_cases, every_case=all_cases)
+    chosen = cases.chosen.metric_cases
+    require_sound(chosen)
+    found = catches(chosen, enough=len(chosen) if all_cases else NAMED_CASES)
     click.echo("\n".join(summary(found, all_cases)))
     sys.exit(0 if all(catch.cases for catch in found) else 1)

@@ -141,10 +141,8 @@ FAULTS = [
     macro_over("skips-class-zero", "macro treats class 0 as background", lambda c, f: c.keys() - {0}),
     macro_over("skips-highest-class", "macro stops one class early", lambda c, f: sorted(c)[:-1]),
     macro_over("assumes-dense-classes", "macro walks 0 until the number of classes seen", lambda c, f: range(len(c))),
-    _macro_by(
-        "weighted",
-        "macro weights classes by their support",
-        lambda v, c: float(np.average(v, weights=[e.tp + e.fn for e in c.values()])),
+    instead(
+        "weighted", "macro", "macro weights classes by their support", lambda c, a, f: reduce(c, Averaging.WEIGHTED, f)
     ),
     _macro_by("median", "macro takes the median", lambda v, c: statistics.median(v)),
     _macro_by("not-divided", "macro is a sum", lambda v, c: math.fsum(v)),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from skainet_parity.base.metrics import AVERAGED_METRICS
 from skainet_parity.faults.argmax import after, in_half, last_of_equals, wrong_argmax
 from skainet_parity.faults.averaging import macro_over
 from skainet_parity.faults.counting import only_samples
@@ -132,6 +133,12 @@ FAULTS = [
         half=True,
     ),
     _relabelled("target-in-float", "a target is read as a Float", lambda p, t: (p, t.astype(np.float32)), 2**24),
+    _relabelled(
+        "classes-in-float",
+        "classes are held in Floats",
+        lambda p, t: (p.astype(np.float32), t.astype(np.float32)),
+        2**24,
+    ).only(*AVERAGED_METRICS),
     *map(_packed_by, (256, 1000, 2**16)),
     _relabelled("pair-packed-in-int", "predicted * classes + target overflows an Int", _pair_in_int, 46_340),
     *map(ignored_label, (255, 65_535)),

@@ -13,7 +13,7 @@ from skainet_parity.fixtures.model import Case
 from skainet_parity.oracles.check import against_reference
 
 READABLE_SIZE = 64
-_NAMED = 3
+NAMED_CASES = 3
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ class Catch:
         return len(self.cases) >= 2 and self.cases[0].volume <= READABLE_SIZE
 
 
-def catches(cases: Sequence[Case], faults: Sequence[Fault] = FAULTS, every_case: bool = False) -> list[Catch]:
-    """Smaller cases go first. A fault is not tried on large ones once it is caught, or on any once three caught it."""
+def catches(cases: Sequence[Case], faults: Sequence[Fault] = FAULTS, enough: int = NAMED_CASES) -> list[Catch]:
+    """Smaller cases go first. A fault is not tried on large ones once it is caught, or on any once `enough` have."""
     found = [Catch(fault, []) for fault in faults]
     for case in tracked(sorted(cases, key=lambda case: (case.volume, case.work)), "Trying faults"):
         trial = Trial(case)
-        enough = 1 if trial.is_large else len(cases) if every_case else _NAMED
+        wanted = 1 if trial.is_large else enough
         for catch in found:
-            if len(catch.cases) < enough and trial.catches(catch.fault):
+            if len(catch.cases) < wanted and trial.catches(catch.fault):
                 catch.cases.append(case)
     return found
 
@@ -53,7 +53,7 @@ def summary(found: Sequence[Catch], every_case: bool) -> list[str]:
     lines = []
     for catch in sorted(found, key=lambda catch: not catch.cases):
         ids = [printable(case.id) for case in catch.cases]
-        more = " or more" if len(ids) == _NAMED and not every_case else ""
+        more = " or more" if len(ids) == NAMED_CASES and not every_case else ""
         by = f"caught by {counted(len(ids), 'case')}{more}: {', '.join(ids)}"
         lines += [f"{'' if ids else 'SURVIVED '}{catch.fault.name} [{catch.fault.rule}]: {catch.fault.summary}"]
         lines += [f"    {by}"] if ids else []

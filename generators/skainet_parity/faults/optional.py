@@ -31,7 +31,7 @@ def weighted_by(
 
 
 def _shares_in_float32(counts: Totals, _: Averaging, formula: Formula) -> float:
-    samples = np.float32(sum(each.support for each in counts.values()))
+    samples = np.float32(sum(each.support for each in counts.values()) or 1)
     return _weighed([float(each.support / samples) for each in counts.values()], counts, formula)
 
 
