@@ -10,7 +10,7 @@ from kotlin_ports import BLIND_AT_THIRTEEN, FAULTS, on_reset, plant
 from skainet_parity.base.contract import HAZARD_RULES
 from skainet_parity.base.metrics import ACCURACY, READINGS
 from skainet_parity.fixtures.suite import load
-from skainet_parity.fuzz.batch import Batch, Stretch
+from skainet_parity.fuzz.batch import Batch, Staircase, Stretch
 from skainet_parity.fuzz.drawing import draw
 from skainet_parity.fuzz.sequence import Sequence
 from skainet_parity.fuzz.shrinking import simpler
@@ -48,6 +48,7 @@ def test_sequences_reach_every_reading_many_betas_and_large_sizes_but_stay_short
     assert max(classes) > 2**11
     assert max(update.predictions.volume // update.predictions.shape[dim] for dim, update in updates) > 2**16
     assert max(update.repeat for _, update in updates) > 2**11
+    assert any(update.predictions.labels for _, update in updates)
     assert any(update.view for _, update in updates)
     assert max(case.size for case in drawn) < 10_000
 
@@ -67,25 +68,35 @@ def test_a_stretched_batch_is_the_repeated_one(axis):
     assert np.array_equal(Batch(scores, scores, stretch=stretch).update(dim=1).targets.array, repeated)
 
 
+@pytest.mark.parametrize("dim", range(-3, 3))
+def test_a_staircase_predicts_each_class_once(dim):
+    ((_, counts),) = counts_at_expects(Sequence(dim, None, (Staircase(4, 2),)).case(False))
+    assert counts == {0: (0, 1, 0), 1: (0, 1, 1), 2: (1, 0, 1), 3: (1, 0, 0)}
+
+
+SMALL = np.eye(3, dtype=np.float16), np.int32([0, 2, 2])
+
+
 @pytest.mark.parametrize(
-    ("large", "fails", "least"),
+    ("large", "measure", "least"),
     [
         (
-            {"stretch": Stretch(1, (700, 1, 400))},
-            lambda counts: sum(each.support for each in counts.values()) > 999,
+            Batch(*SMALL, stretch=Stretch(1, (700, 1, 400))),
+            lambda counts: sum(c.support for c in counts.values()),
             1000,
         ),
-        ({"stretch": Stretch(0, (200, 90, 7))}, lambda counts: max(counts, default=0) > 255, 257),
-        ({"repeat": 5000}, lambda counts: any(each.tp > 2048 for each in counts.values()), 2049),
+        (Batch(*SMALL, stretch=Stretch(0, (200, 90, 7))), lambda counts: max(counts, default=0) + 1, 257),
+        (Batch(*SMALL, repeat=5000), lambda counts: max((c.tp for c in counts.values()), default=0), 2049),
+        (Staircase(300, 70), len, 65),
     ],
-    ids=["samples", "classes", "updates"],
+    ids=["samples", "class-ids", "updates", "classes"],
 )
-def test_a_fault_of_size_shrinks_to_the_least_size_that_shows_it(large, fails, least):
+def test_a_fault_of_size_shrinks_to_the_least_size_that_shows_it(large, measure, least):
     def still_fails(sequence):
         case = sequence.case(False)
-        return case and any(fails(counts) for _, counts in counts_at_expects(case))
+        return case and any(measure(counts) >= least for _, counts in counts_at_expects(case))
 
-    sequence = Sequence(0, None, (Batch(np.eye(3, dtype=np.float16), np.int32([0, 2, 2]), **large),))
+    sequence = Sequence(0, None, (large,))
     while shrunk := next(filter(still_fails, simpler(sequence)), None):
         sequence = shrunk
     (update,) = sequence.case(False).updates()
@@ -101,9 +112,12 @@ def test_the_bundled_port_has_no_disagreement_on_any_target():
 
 
 @toolchain
-def test_a_fault_that_the_fixtures_miss_is_found_shrunk_and_replayed():
+def test_a_fault_that_the_fixtures_miss_is_found_shrunk_and_replayed(shipped_suite):
+    accepted = [
+        (case, update) for case in shipped_suite.metric_cases for update in case.updates() if not update.refused
+    ]
+    assert 13 not in {update.predictions.shape[case.dim] for case, update in accepted}
     port = plant(Path("port"), BLIND_AT_THIRTEEN)
-    run("verify", "--port", port, "--target", "jvm")
     for _ in range(2):
         run("fuzz", "--port", port, "--seed", 1, "--out", "found.yaml", status=1)
     (case,) = load([Path("found.yaml")]).metric_cases

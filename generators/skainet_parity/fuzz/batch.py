@@ -63,6 +63,25 @@ class Batch:
         )
 
 
+class Staircase(NamedTuple):
+    """A batch that predicts each class once. The first `misses` samples have the next class as their target."""
+
+    classes: int
+    misses: int
+
+    def update(self, dim: int) -> Update:
+        shape = [1] * max(2, dim + 1, -dim)
+        other_axis = 0 if dim in (-1, len(shape) - 1) else -1
+        shape[dim] = shape[other_axis] = self.classes  # The identity matrix reads the same along either axis.
+        misses = min(self.misses, self.classes - 1)
+        targets: list[Item] = [Tile(start=1, until=misses + 1)] if misses else []
+        targets.append(Tile(start=misses, until=self.classes))
+        return Update(
+            predictions=Tensor(dtype="fp32", shape=shape, labels=[Tile(until=self.classes)]),
+            targets=Tensor(dtype="int32", shape=np.delete(shape, dim).tolist(), data=targets),
+        )
+
+
 def _renumbered(labels: Array, copies: tuple[int, ...]) -> Array:
     """Each class becomes its first copy, which wins the tie with the others. A label out of range stays so."""
     added_before = np.cumsum([0, *(times - 1 for times in copies)])

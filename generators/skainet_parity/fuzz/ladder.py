@@ -1,8 +1,9 @@
 """Grows a batch to a size at which widths overflow and blocks end: in samples, in classes or in updates."""
 
+import math
 from dataclasses import replace
 
-from skainet_parity.fuzz.batch import Batch, Stretch
+from skainet_parity.fuzz.batch import Batch, Staircase, Stretch
 from skainet_parity.fuzz.dice import Dice
 
 MOST_VALUES = 2**21
@@ -10,8 +11,11 @@ MOST_UPDATES = 2**17
 _RUNGS = sorted([*(2**bits for bits in range(6, 21)), *(10**digits for digits in range(2, 7))])
 
 
-def grown(batch: Batch, dim: int, dice: Dice) -> Batch:
-    """The batch as it is, if it has nothing to grow."""
+def grown(batch: Batch, dim: int, dice: Dice) -> Batch | Staircase:
+    """The batch as it is, if it has nothing to grow. A stretch has few distinct classes, so a staircase may stand in."""
+    if dice.chance(0.08):
+        classes = _size(math.isqrt(MOST_VALUES), dice)
+        return Staircase(classes, dice.below(classes))
     scores = batch.scores
     if not (scores.size and batch.fits(dim)):
         return batch

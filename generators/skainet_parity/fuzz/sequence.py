@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from skainet_parity.base.contract import HAZARD_RULES, RULES
 from skainet_parity.base.metrics import DEFAULT_BETA, READINGS, Reading
 from skainet_parity.fixtures.model import Case, Reset, Step, Update, shortest
-from skainet_parity.fuzz.batch import Batch
+from skainet_parity.fuzz.batch import Batch, Staircase
 from skainet_parity.oracles.golden import Open, fill_case
 from skainet_reference import ConfusionMatrixAccumulator, RefusedError
 
-Action = Batch | Literal["compute", "reset"]
+Action = Batch | Staircase | Literal["compute", "reset"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +27,12 @@ class Sequence:
     readings: tuple[Reading, ...] = READINGS
     """Those that the port is asked for. The case has them all."""
 
-    @property
-    def batches(self) -> list[Batch]:
-        return [action for action in self.actions if isinstance(action, Batch)]
-
     def case(self, hazards: bool) -> Case | None:
         """None if it meets a hazard that was not asked for."""
         rules = {"state", "argmax" if self.threshold is None else "threshold"}
         steps: list[Step | Open] = []
         for action in (*self.actions, "compute"):
-            if isinstance(action, Batch):
+            if isinstance(action, Batch | Staircase):
                 update = action.update(self.dim)
                 refusal = self._refusal(update)
                 rules |= {refusal} if refusal else self._rules(update)

@@ -6,16 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from skainet_parity.base.metrics import DEFAULT_BETA
-from skainet_parity.fuzz.batch import Batch, Stretch
-from skainet_parity.fuzz.sequence import Sequence
+from skainet_parity.fuzz.batch import Batch, Staircase, Stretch
+from skainet_parity.fuzz.sequence import Action, Sequence
 from skainet_reference.primitives import Array
 
 
 def complexity(sequence: Sequence) -> tuple[int, ...]:
     """Each accepted step lowers it, so shrinking ends."""
-    batches = sequence.batches
+    batches = [action for action in sequence.actions if isinstance(action, Batch)]
     arrays = [array for batch in batches for array in (batch.scores, batch.targets)]
     copies = [times for batch in batches if batch.stretch for times in batch.stretch.copies if times > 1]
+    copies += [sum(action) for action in sequence.actions if isinstance(action, Staircase)]
     unusual = [sequence.dim != -1, sequence.beta != DEFAULT_BETA]
     unusual += [sequence.threshold is not None, sequence.threshold not in (None, 0.5)]
     unusual += [flag for batch in batches for flag in (batch.for_batch, batch.view)]
@@ -46,8 +47,16 @@ def _variations(sequence: Sequence) -> Iterator[Sequence]:
     moved = tuple(_classes_last(each, sequence.dim) if isinstance(each, Batch) else each for each in actions)
     yield replace(sequence, dim=-1, actions=moved)
     for index, action in enumerate(actions):
-        for batch in _batches(action, sequence.dim) if isinstance(action, Batch) else ():
+        for batch in _in_place_of(action, sequence.dim):
             yield replace(sequence, actions=(*actions[:index], batch, *actions[index + 1 :]))
+
+
+def _in_place_of(action: Action, dim: int) -> Iterator[Action]:
+    if isinstance(action, Batch):
+        yield from _batches(action, dim)
+    elif isinstance(action, Staircase):
+        yield from (Staircase(classes, action.misses) for classes in _fewer(action.classes))
+        yield from (Staircase(action.classes, misses) for misses in {0, *_fewer(max(action.misses, 1))})
 
 
 def _spans(length: int) -> Iterator[tuple[int, int]]:
