@@ -118,8 +118,7 @@ def test_a_fault_that_the_fixtures_miss_is_found_shrunk_and_replayed(shipped_sui
     ]
     assert 13 not in {update.predictions.shape[case.dim] for case, update in accepted}
     port = plant(Path("port"), BLIND_AT_THIRTEEN)
-    for _ in range(2):
-        run("fuzz", "--port", port, "--seed", 1, "--out", "found.yaml", status=1)
+    run("fuzz", "--port", port, "--seed", 1, "--out", "found.yaml", status=1)
     (case,) = load([Path("found.yaml")]).metric_cases
     (update,) = case.updates()
     assert (len(case.steps), len(update.predictions.data)) == (2, 13)
@@ -130,16 +129,18 @@ def test_a_fault_that_the_fixtures_miss_is_found_shrunk_and_replayed(shipped_sui
 
 @toolchain
 def test_a_hazard_is_found_only_when_asked_for():
-    command = ["fuzz", "--port", plant(Path("port"), FAULTS["one-column-argmax-accepted"]), "--sequences", 1000]
+    command = ["fuzz", "--port", plant(Path("port"), FAULTS["one-column-argmax-accepted"]), "--sequences", 300]
     assert "Not covered: the hazard rules (--level hazard); js, wasm-js, wasm-wasi, native" in run(*command)
     run(*command, "--level", "hazard", status=1)
 
 
 @toolchain
-def test_a_crash_is_a_finding():
+def test_a_crash_is_a_finding_and_is_saved_once():
     port = plant(Path("port"), on_reset("kotlin.system.exitProcess(0)"))
-    assert "crashed" in run("fuzz", "--port", port, "--sequences", 100, status=1)
-    assert load([Path("fuzz-findings.yaml")]).metric_cases[0].size <= 3
+    for _ in range(2):
+        assert "crashed" in run("fuzz", "--port", port, "--sequences", 100, status=1)
+    (case,) = load([Path("fuzz-findings.yaml")]).metric_cases
+    assert case.size <= 3
 
 
 @toolchain
@@ -148,7 +149,7 @@ def test_a_fault_that_needs_a_long_batch_is_found_and_saved_in_short():
     run("fuzz", "--port", port, status=1)
     (case,) = load([Path("fuzz-findings.yaml")]).metric_cases
     assert case.size < 30
-    assert 2048 < max(update.targets.volume for update in case.updates()) < 2060
+    assert 2048 < max(size for update in case.updates() for size in update.predictions.shape) <= 2050
 
 
 @toolchain

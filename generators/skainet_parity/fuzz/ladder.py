@@ -12,8 +12,8 @@ _RUNGS = sorted([*(2**bits for bits in range(6, 21)), *(10**digits for digits in
 
 
 def grown(batch: Batch, dim: int, dice: Dice) -> Batch | Staircase:
-    """The batch as it is, if it has nothing to grow. A stretch has few distinct classes, so a staircase may stand in."""
-    if dice.chance(0.08):
+    """The batch as it is, if it has nothing to grow."""
+    if dice.chance(0.08):  # In a stretched batch, few distinct classes occur.
         classes = _size(math.isqrt(MOST_VALUES), dice)
         return Staircase(classes, dice.below(classes))
     scores = batch.scores
