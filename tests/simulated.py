@@ -6,7 +6,8 @@ from skainet_parity.faults.catalogue import FAULTS
 from skainet_parity.faults.trial import ReduceTrial, Trial
 from skainet_parity.fixtures.known_failures import token_of
 from skainet_parity.kotlin.emit.plan import Kind, plan
-from skainet_parity.kotlin.results.model import Outcome, Result, Run
+from skainet_parity.kotlin.results.model import Outcome, Result, Run, effort
+from skainet_parity.reports.report import Report
 
 BY_NAME = {fault.name: fault for fault in FAULTS}
 # What SKaiNET's sources do. Only JS can have the last.
@@ -49,4 +50,8 @@ def simulated(tests, faults=(), targets=("jvm",), known=None, **facts):
 
 
 def quick_tests(suite):
-    return plan(suite.where(lambda case: not case.slow and not case.jvm_only))
+    return plan(suite.where(lambda case: not (case.slow or case.jvm_only) and effort(case)[0] <= 2_000))
+
+
+def report_of(run):
+    return Report(run, lambda failure: f"rerun -k {failure.case.id} on {','.join(failure.targets)}", command="verify")

@@ -41,10 +41,11 @@ class WrongAnswer:
         return f"{step_name(self.step)}, {listed(self.readings, 3)}"
 
     def __str__(self) -> str:
+        given = "input" if self.step else "settings"
         if (self.expected, self.actual) == (REFUSED, ACCEPTED):
-            return f"{self.place}: the port accepted input that it must refuse"
+            return f"{self.place}: the port accepted {given} that it must refuse"
         if (self.expected, self.actual) == (ACCEPTED, REFUSED):
-            return f"{self.place}: the port refused input that it must accept"
+            return f"{self.place}: the port refused {given} that it must accept"
         if self.readings[0] in _HABITS:
             return f"{self.readings[0]}: expected {self.expected}, found: {self.actual}"
         due = {REFUSED: "a refusal", ACCEPTED: "no exception"}.get(self.expected, self.expected)
@@ -103,6 +104,16 @@ def lines_of(run: Run, failure: Failure) -> list[str]:
         ]
     messages = (result.message or result.outcome.value for results in failure.results.values() for result in results)
     return [line for message in dict.fromkeys(messages) for line in message.splitlines()]
+
+
+def exception_line(failure: Failure) -> str | None:
+    """The test's words on the first wrong exception, which hold the port's own message."""
+    for result in (result for results in failure.results.values() for result in results):
+        for each in in_order(result.wrong_answers):
+            if each.is_crash or each.answer == REFUSED:
+                start = f"step {each.step}, {each.reading} "
+                return next((line for line in result.message.splitlines() if line.startswith(start)), None)
+    return None
 
 
 def first_line(run: Run, failure: Failure) -> str:

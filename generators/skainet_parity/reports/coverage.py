@@ -1,11 +1,13 @@
 """What a run did not cover. Each gap completes "Not covered: ..."."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from skainet_parity.base.contract import ALL_TARGETS
 from skainet_parity.base.text import counted, listed
 from skainet_parity.fixtures.known_failures import is_native
+from skainet_parity.fixtures.model import AnyCase
 from skainet_parity.fixtures.suite import Suite
 from skainet_parity.kotlin.api import INTERNAL, OPTIONAL
 from skainet_parity.kotlin.results.model import Outcome, Run
@@ -45,24 +47,27 @@ def _targets(standings: list[Standing]) -> Iterator[str]:
 
 
 def _cases(standings: list[Standing], choice: Choice | None) -> Iterator[str]:
-    chosen = list(choice.chosen.by_id.values()) if choice else [each.case for each in standings]
-    if choice and not choice.has_shipped:
-        yield "the shipped cases, which --with-shipped adds"
-    if choice and (unchosen := [case for case in choice.whole.by_id.values() if case.id not in choice.chosen.by_id]):
-        hazards = sum(case.level == "hazard" for case in unchosen)
-        levels = [
-            counted(n, f"{level} case") for level, n in (("core", len(unchosen) - hazards), ("hazard", hazards)) if n
-        ]
-        yield f"{' and '.join(levels)} outside the selection"
-    ran = {each.case.id for each in standings if each.outcome is not Outcome.NOT_APPLICABLE}
-    idle = [case for case in chosen if case.id not in ran]
-    if not any(each.case.jvm_only and each.case.id in ran for each in standings):
-        yield "the width of the counters: not established, since only verify on jvm runs the width cases"
-    idle = [case for case in idle if not case.jvm_only]
-    if slow := sum(case.slow for case in idle):
-        yield counted(slow, "slow case")
-    if len(idle) > slow:
-        yield f"{counted(len(idle) - slow, 'case')} of names that were not tested"
+    if choice:
+        if not choice.has_shipped:
+            yield "the shipped cases, which --with-shipped adds"
+        if unchosen := [case for case in choice.whole.by_id.values() if case.id not in choice.chosen.by_id]:
+            yield f"{_by_level(unchosen)} outside the selection"
+        planned = {each.case.id for each in standings}
+        left_out = [case for case in choice.chosen.by_id.values() if case.id not in planned and not case.jvm_only]
+        if slow := sum(case.slow for case in left_out):
+            yield counted(slow, "slow case")
+        if others := [case for case in left_out if not case.slow]:
+            yield f"{_by_level(others)} that the build does not have"
+    idle = [each.case for each in standings if each.outcome is Outcome.NOT_APPLICABLE]
+    if sum(case.jvm_only for case in idle) == sum(each.case.jvm_only for each in standings):
+        yield "the width of the counters, not established without the width cases of verify on jvm"
+    if nameless := sum(not case.jvm_only for case in idle):
+        yield f"{counted(nameless, 'case')} of names that were not tested"
+
+
+def _by_level(cases: list[AnyCase]) -> str:
+    levels = Counter(case.level for case in cases)
+    return " and ".join(counted(levels[level], f"{level} case") for level in sorted(levels))
 
 
 def _names(run: Run) -> Iterator[str]:
@@ -91,4 +96,4 @@ def _inconclusive(run: Run, standings: list[Standing]) -> Iterator[str]:
         reason = next(iter(unsettled.values())).rstrip(".")
         yield f"{counted(len(unsettled), 'case')} not established ({listed(unsettled, 2)}): {reason}"
     if ignored:
-        yield f"what the port answers in {counted(len(ignored), 'known failure')}, which the build ignores"
+        yield f"whether the port still fails {counted(len(ignored), 'known failure')}, whose tests the build ignores"

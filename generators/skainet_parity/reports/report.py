@@ -67,7 +67,7 @@ class Report:
 
     @cached_property
     def matrix(self) -> list[Row]:
-        return matrix_of(self.standings)
+        return matrix_of(self.run, self.standings)
 
     @cached_property
     def causes(self) -> list[Cause]:

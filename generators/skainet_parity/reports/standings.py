@@ -4,7 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from skainet_parity.base.contract import CORE_RULES, HAZARD_RULES, Level
+from skainet_parity.base.metrics import AVERAGINGS, METRICS
 from skainet_parity.fixtures.model import AnyCase
+from skainet_parity.kotlin.emit.plan import Kind
 from skainet_parity.kotlin.results.model import Outcome, Run, worst
 
 LEVEL_NAMES: dict[Level, str] = {"core": "core", "hazard": "hazards"}
@@ -61,16 +63,25 @@ def needs_js(case: AnyCase, outcomes: dict[str, Outcome]) -> bool:
     return JS_ONLY_RULE in case.rules and outcomes.get("js", Outcome.NOT_APPLICABLE) is Outcome.NOT_APPLICABLE
 
 
-def matrix_of(standings: list[Standing]) -> list[Row]:
+def matrix_of(run: Run, standings: list[Standing]) -> list[Row]:
     """A case counts only under rules of its own level, so a hazard never turns a core rule red."""
+    untested = _rules_of_untested_names(run)
     rows = []
     for level in LEVEL_NAMES:
         at_level = [each for each in standings if each.case.level == level]
-        for rule in (None, *_RULES[level]):
+        for rule in (None, *(rule for rule in _RULES[level] if rule not in untested)):
             if cited := [each for each in at_level if rule is None or rule in each.case.rules]:
                 cells = {target: Counter(each.by_target[target] for each in cited) for target in cited[0].by_target}
                 rows.append(Row(level, rule, cells))
     return rows
+
+
+def _rules_of_untested_names(run: Run) -> set[str]:
+    """Their cases ran for the other values in them, which says nothing about these rules."""
+    asked = {word for case in run.cases.values() for reading in run.readings_of(case) for word in reading.split()}
+    untested = {*METRICS, *AVERAGINGS} - asked
+    outcomes = (run.result(t, test).outcome for test in run.tests if test.kind is Kind.ACCUMULATOR for t in run.results)
+    return untested if any(each is not Outcome.NOT_APPLICABLE for each in outcomes) else {*untested, "snapshot"}
 
 
 def level_summaries(standings: list[Standing]) -> dict[Level, str]:

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from skainet_parity.base.text import columns, counted, listed, printable
 from skainet_parity.kotlin.results.model import Failure
-from skainet_parity.reports.answers import first_line, first_step, input_line, lines_of
+from skainet_parity.reports.answers import exception_line, first_line, first_step, input_line, lines_of
 from skainet_parity.reports.causes import Cause
 from skainet_parity.reports.report import ABOUT_HAZARDS, Report
 from skainet_parity.reports.standings import LEVEL_NAMES, cell_parts
@@ -121,6 +121,8 @@ def _worked(report: Report, failure: Failure, label: str, most_answers: int | No
     yield from (_field("", line) for line in answers[:most_answers])
     if most_answers and len(answers) > most_answers:
         yield _field("", f"and {len(answers) - most_answers:,} more")
+    if said := exception_line(failure):
+        yield _field("test says", said)
 
 
 def _field(name: str, text: str) -> str:
