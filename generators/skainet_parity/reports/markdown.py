@@ -14,6 +14,7 @@ from skainet_parity.review.blocks import markdown_escaped
 _MOST_ITEMS = 12  # With the next limit, this keeps within the 65,536 characters of a GitHub comment.
 _MOST_CHARACTERS = 400
 _LINK = re.compile(r"://|\w@|@\w|#\d|:\w+:|\bwww\.|\bGH-\d", re.IGNORECASE)
+_BLOCK_START = re.compile(r"\d+[.)]|[-+>=\s]")
 
 
 def text(report: Report) -> bytes:
@@ -72,7 +73,7 @@ def _prose(ours: str) -> str:
 
 def _text(text: str) -> str:
     """GitHub makes links of addresses and mentions even if they are escaped, so those go in a code span."""
-    if _LINK.search(text):
+    if _LINK.search(text) or _BLOCK_START.match(text):
         return _code(text)
     return markdown_escaped(_cut(text))
 

@@ -78,8 +78,8 @@ def matrix_of(run: Run, standings: list[Standing]) -> list[Row]:
 
 def _rules_of_untested_names(run: Run) -> set[str]:
     """Their cases ran for the other values in them, which says nothing about these rules."""
-    asked = {word for case in run.cases.values() for reading in run.readings_of(case) for word in reading.split()}
-    untested = {*METRICS, *AVERAGINGS} - asked
+    untested = {key for key, kind in METRICS.items() if kind.class_name in run.absent}
+    untested |= {key for key, kind in AVERAGINGS.items() if kind.kotlin_name in run.absent}
     outcomes = (run.result(t, test).outcome for test in run.tests if test.kind is Kind.ACCUMULATOR for t in run.results)
     return untested if any(each is not Outcome.NOT_APPLICABLE for each in outcomes) else {*untested, "snapshot"}
 
