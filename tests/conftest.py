@@ -1,3 +1,5 @@
+import shutil
+
 import psutil
 import pytest
 from hypothesis import settings
@@ -21,6 +23,13 @@ def shipped_suite():
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SKAINET_PARITY_CACHE", str(tmp_path / "my cäche"))
+    yield
+    shutil.rmtree(tmp_path / "my cäche", ignore_errors=True)  # It may hold a gigabyte.
 
 
 class _SharedCompiler:

@@ -23,7 +23,14 @@ WASM_COMPILER = "org.jetbrains.kotlin.cli.js.KotlinWasmCompiler"
 NATIVE_COMPILER = "org.jetbrains.kotlin.cli.bc.K2Native"
 # A run is too short for the optimising JIT to pay off.
 COMPILER_JVM_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:MaxRAMPercentage=60", "-Xss8m"]
-_SERVER_OPTIONS = ["-Xms1g", "-Xmn700m", "-XX:ReservedCodeCacheSize=256m", "-XX:MetaspaceSize=512m", "-Xlog:disable"]
+# No -Xms, which would keep Java from starting where JAVA_TOOL_OPTIONS sets a lower maximum.
+_SERVER_OPTIONS = [
+    "-XX:InitialRAMPercentage=10",
+    "-Xmn700m",
+    "-XX:ReservedCodeCacheSize=256m",
+    "-XX:MetaspaceSize=512m",
+]
+_SERVER_OPTIONS.append("-Xlog:disable")
 if sys.platform == "linux":
     _SERVER_OPTIONS.append("-XX:+UseTransparentHugePages")
 _ARCHIVE = "classes.jsa"
