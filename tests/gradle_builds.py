@@ -42,17 +42,25 @@ def like_skainet(folder, *properties):
 
 
 @cache
-def built_checkout():
+def warm_checkout():
     """Published while wrong only about threshold literals on JS, as SKaiNET is. Then ties are broken, and the compact
-    tests run: on the JVM and JS in both modules, and on Native in backend-cpu alone, as Apple's do in SKaiNET."""
+    tests run: on the JVM and JS in both modules, and on Native in backend-cpu alone, as Apple's do in SKaiNET.
+
+    A test may change it. `built_checkout` stays as that run left it.
+    """
     with Toolchain(["native"]) as toolchain:
-        folder = like_skainet(_wrapper().with_name("checkout"), f"kotlin.native.home={toolchain.native_home}")
+        folder = like_skainet(_wrapper().with_name("a checkout"), f"kotlin.native.home={toolchain.native_home}")
     plant(folder / METRIC_SOURCES, LITERAL_STAYS_DOUBLE)
     gradlew(folder, *(f"publish{name}PublicationToMavenRepository" for name in ("Jvm", "Js", "WasmJs", "WasmWasi")))
     plant(folder / METRIC_SOURCES, LITERAL_STAYS_DOUBLE, FAULTS["argmax-ties-go-last"])
     run("generate", "--into", folder)
     gradlew(folder, "jvmTest", "jsNodeTest", f"{BACKEND_PATH}:linuxX64Test", "--continue", status=1)
+    copy_of(folder, folder.with_name("built"))
     return folder
+
+
+def built_checkout():
+    return warm_checkout().with_name("built")
 
 
 def copy_of(checkout, folder):
@@ -87,6 +95,7 @@ def _wrapper():
         environment = toolchain.java_environment
         program = provide(GRADLE, toolchain.processes, environment).path
         variables = {"JAVA_HOME": environment["JAVA_HOME"], "CHROME_BIN": shutil.which("chromium") or ""}
+        variables["GRADLE_OPTS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # For the client, which lives briefly.
         variables["PATH"] = f"{toolchain.node.path.parent}{os.pathsep}{environment['PATH']}"
     (home / "cache.gradle").write_text(f"beforeSettings {{ it.buildCache.local.directory = '{home / 'cache'}' }}")
     command = ["env", *(f"{name}={value}" for name, value in variables.items()), str(program)]

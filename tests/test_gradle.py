@@ -9,7 +9,17 @@ import pytest
 import yaml
 
 from commands import ROOT, run, snapshot, spawn, write
-from gradle_builds import BACKEND_PATH, TEST, built_checkout, copy_of, gradlew, like_skainet, one_module, outcomes
+from gradle_builds import (
+    BACKEND_PATH,
+    TEST,
+    built_checkout,
+    copy_of,
+    gradlew,
+    like_skainet,
+    one_module,
+    outcomes,
+    warm_checkout,
+)
 from kotlin_ports import LITERAL_STAYS_DOUBLE, on_reset, plant
 from skainet_parity.base.files import mark_for
 from skainet_parity.cli import cli
@@ -27,9 +37,9 @@ INT_COUNTERS = ("Averaging.kt", "tp + other.tp", "(tp + other.tp).toInt().toLong
 
 
 @pytest.fixture(scope="module")
-def checkout(tmp_path_factory):
+def checkout():
     """Its committed tests are of two generations, and neither they nor its own tests compile any more."""
-    folder = copy_of(built_checkout(), tmp_path_factory.mktemp("gradle") / "a checkout")
+    folder = warm_checkout()
     shutil.rmtree(folder / "kotlin-js-store")
     old = f"// {mark_for('ParityVerdict.kt')}\npackage sk.ainet.exec.metrics\ninternal class ParityVerdict : Gone()\n"
     write(folder / BACKEND_CPU / TEST / "sk/ainet/exec/metrics/ParityVerdict.kt", old)
@@ -70,7 +80,16 @@ def test_a_checkout_is_tested_on_its_own_targets_and_left_as_it_was(checkout):
 def test_a_half_finished_port_is_tested_in_both_modules_and_for_width(checkout):
     sources = plant(checkout / METRIC_SOURCES, INT_COUNTERS)
     (sources / "F1Score.kt").unlink()
-    arguments = ["--target", "jvm", "-k", "width-of-tp", "-k", "reduce-", "-k", "reset-"]
+    arguments = [
+        "--target",
+        "jvm",
+        "-k",
+        "width-of-tp",
+        "-k",
+        "reduce-worked-example",
+        "-k",
+        "reset-clears-every-counter",
+    ]
     assert "F1Score" in verify(checkout, *arguments, "--partial", status=1)
     assert outcomes("out.xml") == {("jvm", "width-of-tp"): "failed"}
     del arguments[2:4]
@@ -80,7 +99,9 @@ def test_a_half_finished_port_is_tested_in_both_modules_and_for_width(checkout):
 
 def test_a_test_that_hangs_is_ended(checkout):
     plant(checkout / METRIC_SOURCES, on_reset("while (totals.isNotEmpty()) Unit.hashCode()"))
-    output = verify(checkout, "--target", "jvm", "--public-only", "-k", "reset-", "--timeout", 5, status=2)
+    output = verify(
+        checkout, "--target", "jvm", "--public-only", "-k", "reset-clears-every-counter", "--timeout", 5, status=2
+    )
     assert "It gave no answer in 5 s" in output
 
 
@@ -124,7 +145,7 @@ def test_a_checkout_is_found_and_never_written_to():
 
 
 def test_a_publication_runs_on_each_target_whose_klibs_resolve(monkeypatch, tmp_path):
-    repository = shutil.copytree(built_checkout() / "build/repository", tmp_path / "repository")
+    repository = shutil.copytree(warm_checkout() / "build/repository", tmp_path / "repository")
     monkeypatch.setenv("MAVEN_OPTS", f"-Dmaven.repo.local={repository}")
     output = run("verify", "--port", RELEASE, "--rule", "threshold-literal", "--junit", "out.xml", status=1)
     assert outcomes("out.xml") == {("js", case): "failed" for case in LITERALS}

@@ -27,6 +27,8 @@ from skainet_parity.kotlin.results.model import Outcome, Result, Run
 from skainet_parity.kotlin.toolchain.cache import digest
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
 
+_SLOW_FACTOR = 10  # A build's test binaries are not optimised, and real tensors are slower to read.
+
 
 class _Job(NamedTuple):
     """One module's tests on one target."""
@@ -47,19 +49,20 @@ def run_in_checkout(
     every, tests = plan(suite), plan(suite, names)
     if not tests:
         raise ParityError(f"No test would run: {checkout} has nothing of what the chosen cases test.")
+    limits = {test.key: timeout * _SLOW_FACTOR if test.case.slow else timeout for test in tests}
     # The folder is the same on each run, so that Gradle can reuse what it configured and compiled.
     work = cache_folder() / "gradle" / digest(str(checkout.resolve()))
     work.mkdir(parents=True, exist_ok=True)
     with FileLock(work / "lock"), Toolchain([each for each in targets or TARGETS if each in TARGETS]) as toolchain:
-        _fill(work, checkout, tests, names, timeout)
+        _fill(work, checkout, tests, names, max(limits.values()))
         gradle = Launcher(checkout, work, toolchain)
         modules = _describe(gradle, checkout, work)
         host = Host(bool(gradle.browser), has_android_sdk(checkout))
         jobs, not_covered = _jobs(modules, tests, targets, host, work)
         announce(f"Running the tests with Gradle on {', '.join(dict.fromkeys(job.target for job in jobs))}")
-        with watched([job.results for job in jobs], timeout) as overdue:
+        with watched([job.results for job in jobs], limits) as overdue:
             failure = gradle.run(["--continue", *(job.task_path for job in jobs)])
-        reported = [_results_of(job, overdue.get(job.results), timeout) for job in jobs]
+        reported = [_results_of(job, overdue.get(job.results), limits) for job in jobs]
     if failure and not any(reported):
         raise ParityError(f"{checkout}: its build failed before any test ran:\n{failure}")
 
@@ -134,15 +137,14 @@ def _jobs(
                 jobs.append(_Job(target, f"{module.path}:{task}", work / place.name / f"results/{task}", own))
     not_covered = [f"{', '.join(dict.fromkeys(parts))} ({why})" for why, parts in obstacles.items()]
     ran = {option_value(job.target) for job in jobs}
-    only_width = all(test.case.jvm_only for test in tests)
-    if not jobs or (not only_width and ran != set(named) and named):
-        lacking = ", ".join(target for target in named if target not in ran) or "any target"
+    lacking = ", ".join(target for target in named if target not in ran)
+    if not jobs or (lacking and not all(test.case.jvm_only for test in tests)):
         reasons = "".join(f" Cannot run {phrase}." for phrase in not_covered)
-        raise ParityError(f"No test can run on {lacking}. The build's targets are {', '.join(built)}.{reasons}")
+        raise ParityError(f"No test can run on {lacking or 'this machine'}. The build has {', '.join(built)}.{reasons}")
     return jobs, not_covered
 
 
-def _results_of(job: _Job, overdue: TestKey | None, timeout: float) -> dict[TestKey, Result]:
+def _results_of(job: _Job, overdue: TestKey | None, limits: dict[TestKey, float]) -> dict[TestKey, Result]:
     tests = [test for path in sorted(job.results.glob("*.xml")) for test in read_xml(path)]
     # None of these tests is ignored. Gradle calls a test skipped when its process ends under it.
     ended = Result(Outcome.ERRORED, "The test process ended during this test.")
@@ -151,5 +153,6 @@ def _results_of(job: _Job, overdue: TestKey | None, timeout: float) -> dict[Test
         for key, test in worst_by_key(tests).items()
     }
     if overdue:
-        results[overdue] = Result(Outcome.ERRORED, f"It gave no answer in {timeout:g} s. --timeout allows longer.")
+        message = f"It gave no answer in {limits[overdue]:g} s. --timeout allows longer."
+        results[overdue] = Result(Outcome.ERRORED, message)
     return results

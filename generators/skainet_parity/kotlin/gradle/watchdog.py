@@ -1,8 +1,9 @@
 """Ends a test process of Gradle's when one test takes too long. Gradle itself can only limit a whole task."""
 
+import math
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -16,9 +17,9 @@ _POLL_SECONDS = 0.5
 
 
 @contextmanager
-def watched(result_folders: Sequence[Path], timeout: float) -> Iterator[dict[Path, TestKey | None]]:
+def watched(result_folders: Sequence[Path], limits: Mapping[TestKey, float]) -> Iterator[dict[Path, TestKey]]:
     """Gives, by its task's result folder, each test that had to be ended."""
-    overdue: dict[Path, TestKey | None] = {}
+    overdue: dict[Path, TestKey] = {}
     done = threading.Event()
 
     def watch() -> None:
@@ -27,8 +28,9 @@ def watched(result_folders: Sequence[Path], timeout: float) -> Iterator[dict[Pat
                 with suppress(OSError, ValueError, psutil.Error):  # Between tests the note is gone, or half written.
                     note = folder / "running"
                     daemon, class_name, name = note.read_text(encoding="utf-8").split("\n")
-                    if time.time() - note.stat().st_mtime > timeout and _end_processes_of(folder, int(daemon)):
-                        overdue[folder] = key_of(class_name, function_in(name))
+                    key, age = key_of(class_name, function_in(name)), time.time() - note.stat().st_mtime
+                    if key and age > limits.get(key, math.inf) and _end_processes_of(folder, int(daemon)):
+                        overdue[folder] = key
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
