@@ -33,7 +33,7 @@ def diagnose(run: Run) -> dict[tuple[str, str], Diagnosis]:
     cases = sorted(run.cases.values(), key=lambda case: (case.level, effort(case)))
     trials = {case.id: Trial(case) if isinstance(case, Case) else ReduceTrial(case) for case in cases}
     fits: dict[tuple[Evidence, str], Fit] = {}  # Targets mostly behave alike.
-    found = {}
+    found: dict[tuple[str, str], Diagnosis] = {}
     for target in dict.fromkeys(target for failure in run.failures for target in failure.targets):
         possible = [fault for fault in FAULTS if target in (fault.targets or [target])]
         search = _Search(list(evidence_on(target, run, trials)), possible, fits)

@@ -10,7 +10,7 @@ from skainet_parity.base.metrics import READINGS
 from skainet_parity.base.text import counted, listed
 from skainet_parity.fixtures.known_failures import PortAnswer
 from skainet_parity.fixtures.model import AnyCase, Case, ReduceCase, Tensor, shortest
-from skainet_parity.kotlin.results.model import Failure, Observation, Run, counts_answer, counts_reading
+from skainet_parity.kotlin.results.model import WRONG, Failure, Observation, Run, counts_answer, counts_reading
 from skainet_parity.oracles.replay import ACCEPTED
 
 READING_NAMED = {str(reading): reading for reading in READINGS}
@@ -102,13 +102,13 @@ def lines_of(run: Run, failure: Failure) -> list[str]:
         return [
             str(each) if each.targets == failure.targets else f"on {', '.join(each.targets)}, {each}" for each in wrong
         ]
-    messages = (result.message or result.outcome.value for results in failure.results.values() for result in results)
+    messages = ((result.outcome in WRONG and result.message) or result.outcome.value for result in failure.every_result)
     return [line for message in dict.fromkeys(messages) for line in message.splitlines()]
 
 
 def exception_line(failure: Failure) -> str | None:
     """The test's words on the first wrong exception, which hold the port's own message."""
-    for result in (result for results in failure.results.values() for result in results):
+    for result in failure.every_result:
         for each in in_order(result.wrong_answers):
             if each.is_crash or each.answer == REFUSED:
                 start = f"step {each.step}, {each.reading} "
@@ -124,7 +124,7 @@ def first_line(run: Run, failure: Failure) -> str:
 
 def first_step(failure: Failure) -> int | None:
     """The first at which the port went wrong, if the tests said."""
-    steps = (each.step for results in failure.results.values() for result in results for each in result.wrong_answers)
+    steps = (each.step for result in failure.every_result for each in result.wrong_answers)
     return min(steps, default=None)
 
 

@@ -130,7 +130,7 @@ def _of_results(case: AnyCase, results: list[Result]) -> _Heading:
 
 
 def _cause(heading: _Heading, failures: list[Failure]) -> Cause:
-    results = [result for failure in failures for found in failure.results.values() for result in found]
+    results = [result for failure in failures for result in failure.every_result]
     if heading.is_diagnosed or heading is _TOO_LARGE or not any(result.outcome in WRONG for result in results):
         return Cause(heading.title, heading.rule, heading.remedy, failures, heading.is_diagnosed)
     # Of the smallest case's rules, the one that most of the others cite too.

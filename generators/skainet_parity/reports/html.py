@@ -68,8 +68,8 @@ def _entries(report: Report) -> list[_Entry]:
     run = report.run
     causes: dict[str, list[int]] = {}
     for number, cause in enumerate(report.causes, 1):
-        for failure in cause.failures:
-            causes.setdefault(failure.case.id, []).append(number)
+        for each in cause.failures:
+            causes.setdefault(each.case.id, []).append(number)
     failures = {failure.case.id: failure for failure in run.failures}
     worked = {*list(failures)[:_MOST_WORKED], *(cause.smallest.case.id for cause in report.causes)}
     standings = {each.case.id: each for each in sorted(report.standings, key=lambda each: -each.outcome.severity)}

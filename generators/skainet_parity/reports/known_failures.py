@@ -18,7 +18,7 @@ from skainet_parity.reports.report import Report
 def text(report: Report) -> bytes:
     """Entries of the file that the run used keep their reasons, and all that this run cannot speak to."""
     run = report.run
-    entries = []
+    entries: list[KnownFailure] = []
     for case_id in dict.fromkeys([*run.known, *run.cases]):
         entries += _entries(run, run.cases[case_id]) if case_id in run.cases else run.known[case_id]
     return encode(KnownFailuresFile(format=2, known_failures=entries)).encode()
@@ -29,7 +29,7 @@ def advice(report: Report, path: Path) -> str:
     crashed = [
         failure.case.id
         for failure in report.run.failures
-        if any(r.outcome in WRONG and not r.wrong_answers for results in failure.results.values() for r in results)
+        if any(r.outcome in WRONG and not r.wrong_answers for r in failure.every_result)
     ]
     if crashed:
         said += f" It leaves out {counted(len(crashed), 'crash')} without an answer to record: {listed(crashed, 3)}."

@@ -124,8 +124,7 @@ class Report:
         ids = [
             failure.case.id
             for failure in self.run.failures
-            if failure.case.id in self.run.known
-            and any(result.outcome in WRONG for results in failure.results.values() for result in results)
+            if failure.case.id in self.run.known and any(result.outcome in WRONG for result in failure.every_result)
         ]
         if not ids:
             return []

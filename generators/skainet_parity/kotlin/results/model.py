@@ -128,6 +128,10 @@ class Failure:
     def targets(self) -> list[str]:
         return list(self.results)
 
+    @property
+    def every_result(self) -> list[Result]:
+        return [result for results in self.results.values() for result in results]
+
 
 @dataclass(frozen=True)
 class Run:
