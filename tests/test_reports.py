@@ -157,6 +157,14 @@ def test_users_text_stays_text_in_markdown(text):
     assert tags(text) == tags("plain")
 
 
+def test_markdown_gives_each_cause_with_its_code_as_code(hazardous):
+    text = markdown.text(hazardous).decode()
+    assert hazardous.summary in text
+    for cause in hazardous.causes:
+        assert f"  - Change: {cause.remedy}\n" in text
+        assert f"  - Rerun: `{hazardous.rerun(cause.smallest)}`" in text
+
+
 def test_markdown_mentions_no_one(tests):
     text = markdown.text(report_of(simulated(tests[:1], notes=["Ask @someone about #12"]))).decode()
     assert "`Ask @someone about #12`" in text

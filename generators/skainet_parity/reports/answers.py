@@ -38,7 +38,8 @@ class WrongAnswer:
 
     @property
     def place(self) -> str:
-        return f"{step_name(self.step)}, {listed(self.readings, 3)}"
+        subject = listed(self.readings, 3)
+        return subject if subject in _HABITS and not self.step else f"{step_name(self.step)}, {subject}"
 
     def __str__(self) -> str:
         given = "input" if self.step else "settings"
@@ -47,7 +48,7 @@ class WrongAnswer:
         if (self.expected, self.actual) == (ACCEPTED, REFUSED):
             return f"{self.place}: the port refused {given} that it must accept"
         if self.readings[0] in _HABITS:
-            return f"{self.readings[0]}: expected {self.expected}, found: {self.actual}"
+            return f"{self.place}: expected {self.expected}, found: {self.actual}"
         due = {REFUSED: "a refusal", ACCEPTED: "no exception"}.get(self.expected, self.expected)
         verb = "" if self.actual == REFUSED or self.actual.startswith("threw ") else "gave "
         return f"{self.place}: expected {due}, but the port {verb}{self.actual}"
@@ -124,8 +125,8 @@ def first_line(run: Run, failure: Failure) -> str:
 
 def first_step(failure: Failure) -> int | None:
     """The first at which the port went wrong, if the tests said."""
-    steps = (each.step for result in failure.every_result for each in result.wrong_answers)
-    return min(steps, default=None)
+    wrong = (each for result in failure.every_result for each in result.wrong_answers)
+    return min((each.step for each in wrong if each.step or each.reading not in _HABITS), default=None)
 
 
 def covers_all(readings: Collection[str], asked: set[str]) -> bool:

@@ -120,9 +120,12 @@ def _of_results(case: AnyCase, results: list[Result]) -> _Heading:
     if symptom := next(filter(None, (_SYMPTOMS.get((each.reading, each.answer)) for each in wrong)), None):
         return symptom
     rule = next((rule for rule in case.rules if rule in _SEPARATE_RULES), None)
-    if any(each.outcome is Outcome.ERRORED for each in results):
-        title = f"The port {next((each.value for each in wrong if each.is_crash), 'crashed')}"
-        remedy = "Throw IllegalArgumentException where the rule says to refuse, and nothing else."
+    if thrown := next((each.value for each in wrong if each.is_crash), None):
+        title = f"The port {thrown}"
+        remedy = "Throw `IllegalArgumentException` where the rule says to refuse, and nothing else."
+    elif any(each.outcome is Outcome.ERRORED for each in results):
+        title = "The test crashed or was stopped"
+        remedy = "Run the smallest case alone, and read its message."
     else:
         title = "No diagnosis explains these failures"
         remedy = "Hold the port's code against the rule, on the smallest case."

@@ -44,7 +44,7 @@ def _paragraphs(report: Report) -> Iterator[str]:
 
 def _cause(report: Report, cause: Cause) -> str:
     smallest = cause.smallest
-    lines = [f"- **{_text(cause.title)}** ({_text(cause.extent)})"]
+    lines = [f"- **{_prose(cause.title)}** ({_text(cause.extent)})"]
     if cause.rule:
         lines.append(f"Rule `{cause.rule}`: {cause.rule_text}")
     lines += [
@@ -57,7 +57,7 @@ def _cause(report: Report, cause: Cause) -> str:
 
 
 def _list(items: list[str]) -> str:
-    return "\n".join(_shortened([f"- {_text(item)}" for item in items]))
+    return "\n".join(_shortened([f"- {_code(item) if _BLOCK_START.match(item) else _text(item)}" for item in items]))
 
 
 def _shortened(items: list[str]) -> list[str]:
@@ -66,14 +66,14 @@ def _shortened(items: list[str]) -> list[str]:
     return [*items[:_MOST_ITEMS], f"- and {len(items) - _MOST_ITEMS:,} more, which `--html` shows"]
 
 
-def _prose(ours: str) -> str:
-    """Our own sentence, whose backticks mark code."""
-    return "".join(_code(part) if index % 2 else _text(part) for index, part in enumerate(ours.split("`")))
+def _prose(sentence: str) -> str:
+    """A sentence whose backticks mark code."""
+    return "".join(_code(part) if index % 2 else _text(part) for index, part in enumerate(sentence.split("`")) if part)
 
 
 def _text(text: str) -> str:
     """GitHub makes links of addresses and mentions even if they are escaped, so those go in a code span."""
-    if _LINK.search(text) or _BLOCK_START.match(text):
+    if _LINK.search(text):
         return _code(text)
     return markdown_escaped(_cut(text))
 
