@@ -10,7 +10,7 @@ from skainet_parity.cases.notation import QUICK_READS, reads
 from skainet_parity.faults.catalogue import FAULTS
 from skainet_parity.faults.counting import only_samples
 from skainet_parity.faults.long_batches import PATHS, chunk_faults, on_path
-from skainet_parity.faults.long_runs import flush_faults
+from skainet_parity.faults.long_runs import flush_faults, window_of
 from skainet_parity.faults.many_classes import block_faults, growth_loses_fp, ignored_label
 from skainet_parity.faults.mutate import catches
 
@@ -42,7 +42,7 @@ ANY_METRIC = {
     "paths": [each for path in PATHS for each in slips_on(path)],
     "columns": [each for size in RUNGS for each in block_faults(size)],
     "labels": [ignored_label(label) for label in (*range(0, 260, 19), 254, 255, 999, *(size - 1 for size in RUNGS))],
-    "updates": [each for size in RUNGS for each in flush_faults(size)],
+    "updates": [each for size in RUNGS for each in (*flush_faults(size), window_of(size))],
     "catalogue": [
         each for each in FAULTS if each.needs_size and each.only_miscounts_batches and each.readings == READINGS
     ],

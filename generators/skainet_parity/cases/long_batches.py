@@ -135,6 +135,7 @@ CASES = [
             CHECK,
         )
     ),
+    large_case("argmax-batch-of-60000", "counts argmax", _CHUNKS, _ARGMAX(60_000), CHECK),
     large_case("argmax-batch-of-100000", "counts argmax", _CHUNKS, _ARGMAX(100_000), CHECK, second="macro precision"),
     large_case(
         "argmax-batch-past-2-pow-20", "counts argmax", _FAST_PATH, _ARGMAX(2**20 + 3), CHECK, second="macro recall"

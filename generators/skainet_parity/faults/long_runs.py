@@ -40,10 +40,6 @@ def flush_faults(size: int) -> Iterator[Fault]:
         def counted_times(self, numbers: range) -> int:
             return len(numbers) - (numbers.stop // size - numbers.start // size)
 
-    class Window(_Logging):
-        def counted_times(self, numbers: range) -> int:
-            return len(range(max(numbers.start, self.updates - size), numbers.stop))
-
     class CountsAFullBufferTwice(_Logging):
         def counted_times(self, numbers: range) -> int:
             buffered = range(max(numbers.start, self.updates - size), numbers.stop)
@@ -52,9 +48,16 @@ def flush_faults(size: int) -> Iterator[Fault]:
     for name, summary, accumulator in [
         (f"flush-at-{size}-drops-an-update", f"every {size:,}th update is lost in a flush", DropsTheTrigger),
         (f"flush-at-{size}-counts-twice", f"after exactly {size:,} updates, they count twice", CountsAFullBufferTwice),
-        (f"window-of-{size}-updates", f"only the last {size:,} updates count", Window),
     ]:
         yield fault(name, "state", summary, accumulator).large()
+
+
+def window_of(size: int) -> Fault:
+    class Window(_Logging):
+        def counted_times(self, numbers: range) -> int:
+            return len(range(max(numbers.start, self.updates - size), numbers.stop))
+
+    return fault(f"window-of-{size}-updates", "state", f"only the last {size:,} updates count", Window).large()
 
 
 def _generations(cycle: int) -> Fault:
@@ -102,6 +105,7 @@ def _cache_version(cycle: int) -> Fault:
 
 FAULTS = [
     *(each for size in (256, 1000, 65_536) for each in flush_faults(size)),
+    *map(window_of, (256, 1000, 65_536, 2**20)),
     *map(_generations, (2**8, 2**16)),
     *map(_cache_version, (2**8, 2**16, 2**32)),
 ]
