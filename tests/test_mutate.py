@@ -49,6 +49,13 @@ def test_the_public_bugs_of_size_are_caught_by_their_own_cases(shipped_suite):
         assert Trial(shipped_suite.by_id[case_id]).catches(faults[name]), name
 
 
+def test_a_fault_in_reduce_shows_in_a_reduce_case_even_of_class_two_billion(shipped_suite):
+    trials = [ReduceTrial(case) for case in shipped_suite.by_id.values() if not isinstance(case, Case)]
+    caught = {(each.name, trial.case.id) for each in FAULTS for trial in trials if trial.catches(each)}
+    assert ("macro-up-to-highest-class", "reduce-sparse-classes") in caught
+    assert "macro-f1-of-means" not in dict(caught)  # It lies in F1Score.
+
+
 def test_a_weak_set_leaves_survivors():
     write("mine.yaml", FIXTURE)
     output = run("mutate", "--fixtures", "mine.yaml", status=1)

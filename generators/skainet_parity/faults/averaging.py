@@ -116,10 +116,10 @@ FAULTS = [
         "macro over classes 0 and 1 is class 1 alone",
         lambda c, a, f: reduce(c, Averaging.BINARY if c.keys() == {0, 1} else a, f),
     ),
-    macro_over(
+    _macro_by(
         "up-to-highest-class",
         "macro counts unseen classes below the highest as 0",
-        lambda c, f: range(max(c, default=-1) + 1),
+        lambda v, c: math.fsum(v) / (max(c) + 1),
     ),
     macro_over("always-both-classes", "macro always includes classes 0 and 1", lambda c, f: {0, 1, *c}),
     macro_over(

@@ -32,6 +32,22 @@ class _WeightedMeanOfBatches(_MeanOfBatches):
         return sum(each.tp + each.fn for each in counts.values())
 
 
+class _EveryColumnIsAClass(ModelMetric):
+    widest = 0
+
+    def update(self, predictions: Any, targets: Any) -> None:
+        super().update(predictions, targets)
+        self.widest = max(self.widest, predictions.shape[self.dim])
+
+    def compute(self) -> float:
+        seen = self.accumulator.counts()
+        return super().compute() * (len(seen) / max(self.widest, max(seen, default=0) + 1))
+
+    def reset(self) -> None:
+        super().reset()
+        self.widest = 0
+
+
 class _ComputeClears(ModelMetric):
     def compute(self) -> float:
         value = super().compute()
@@ -117,6 +133,9 @@ FAULTS = [
         "state",
         "the result is the mean of the batches' values, weighted by size",
         _WeightedMeanOfBatches,
+    ),
+    fault("macro-over-all-columns", "macro", "macro counts every unused column as 0", _EveryColumnIsAClass).only(
+        "macro"
     ),
     fault("compute-clears", "state", "compute clears the counts", _ComputeClears),
     fault("compute-adds-class-one", "state", "compute adds class 1 to the classes seen", _ComputeAddsClassOne),

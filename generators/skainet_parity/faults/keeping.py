@@ -50,11 +50,6 @@ class _ColumnsMustStay(Watching):
         return super().joined(batch) if self.columns[-1] == self.columns[0] else refuse()
 
 
-class _EveryColumnIsAClass(Watching):
-    def joined(self, batch: Totals) -> Totals:
-        return dict.fromkeys(range(self.columns[-1]), UNSEEN) | super().joined(batch)
-
-
 class _DimResolvedOnce(ModelAccumulator):
     def update(self, predictions: Tensor, targets: Tensor) -> None:
         super().update(predictions, targets)
@@ -162,9 +157,6 @@ FAULTS = [
     fault("sized-by-last-batch", "state", "classes beyond the last batch's columns are dropped", _SizedByLastBatch),
     fault("growing-forgets", "state", "a batch with more columns clears the counts", _GrowingForgets),
     fault("columns-must-stay", "state", "a batch with another number of columns is refused", _ColumnsMustStay),
-    fault("macro-over-all-columns", "macro", "macro counts every unused column as 0", _EveryColumnIsAClass).only(
-        "macro"
-    ),
     fault("dim-resolved-once", "state", "a negative dim is resolved on the first batch only", _DimResolvedOnce),
     fault(
         "wide-batch-drops-threshold",
