@@ -141,13 +141,11 @@ class BuildResults:
     ) -> Iterator[tuple[TestKey, _Finding]]:
         current = worst_by_key(folder.tests)
         of_some_revision = set(map(of_any_revision, current))
-        has_roll_call = frozenset() < names_called(folder.tests, module) == self._called[module]
+        has_roll_call = bool(self._called[module]) and names_called(folder.tests, module) == self._called[module]
         outdated = self._outdated(folder)
+        absence = "No result was reported." if folder.tests else f"{folder.task} left no generated test's result."
         for test in tests:
             if (reported := current.get(test.key)) is None:
-                absence = (
-                    "No result was reported." if folder.tests else f"{folder.task} left no generated test's result."
-                )
                 lack = _STALE if of_any_revision(test.key) in of_some_revision else absence
             else:
                 lack = outdated or ("" if has_roll_call or reported.result.outcome in UNACCEPTABLE else _NO_ROLL_CALL)

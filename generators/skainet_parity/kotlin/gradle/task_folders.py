@@ -16,6 +16,7 @@ from skainet_parity.kotlin.gradle.targets import ANDROID_DEVICE, is_known, targe
 
 _SKIPPED_FOLDERS = {".git", ".gradle", "node_modules", "src"}
 _HOST_RESULTS, _DEVICE_RESULTS = "test-results", "androidTest-results"
+_DEVICE_TASKS = {"debug": "connectedDebugAndroidTest", "androidMain": "connectedAndroidDeviceTest"}
 _SETTINGS = ("settings.gradle.kts", "settings.gradle")
 
 
@@ -32,7 +33,7 @@ class TaskFolder:
 
     @property
     def on_device(self) -> bool:
-        return _DEVICE_RESULTS in self.path.parts or "connected" in self.path.parts[-2:]
+        return self.path.name in _DEVICE_TASKS or _DEVICE_RESULTS in self.path.parts
 
     @cached_property
     def target(self) -> str:
@@ -42,8 +43,7 @@ class TaskFolder:
     def task(self) -> str:
         if not self.on_device:
             return self.path.name
-        by_variant = {"debug": "connectedDebugAndroidTest", "androidMain": "connectedAndroidDeviceTest"}
-        return by_variant.get(self.path.name, "connectedAndroidTest")
+        return _DEVICE_TASKS.get(self.path.name, "connectedAndroidTest")
 
     @cached_property
     def module(self) -> Path | None:
@@ -76,20 +76,18 @@ def _walk(place: Path) -> tuple[list[Path], list[Path]]:
     xml, folders = [], []
     for parent, children, names in os.walk(place):
         children[:] = sorted(set(children) - _SKIPPED_FOLDERS)
-        folders += [Path(parent, name) for name in children if re.fullmatch(r"[a-z]\w*Test|debug|androidMain", name)]
+        folders += [Path(parent, name) for name in children if name.endswith("Test") or name in _DEVICE_TASKS]
         xml += [Path(parent, name) for name in sorted(names) if name.endswith(".xml")]
     own = [path for path in xml if path.name.startswith("TEST-")]
     return own or [path for path in xml if not carries(path, REPORT_MARK)], folders
 
 
 def _should_have_results(folder: TaskFolder, found: list[TaskFolder]) -> bool:
+    in_our_module = bool(folder.module and skainet_module(folder.module))
     if folder.on_device:  # A device's tests need not include commonTest.
-        return bool(folder.module and skainet_module(folder.module)) and not any(folder.path.rglob("TEST-*.xml"))
-    if not (folder.path.name.endswith("Test") and is_known(folder.target)):
-        return False
-    return bool(folder.module and skainet_module(folder.module)) or any(
-        folder.path.parent == other.path.parent for other in found
-    )
+        return in_our_module and not any(folder.path.rglob("TEST-*.xml"))
+    has_sibling = any(folder.path.parent == other.path.parent for other in found)
+    return is_known(folder.target) and (in_our_module or has_sibling)
 
 
 def skainet_module(module: Path) -> Path | None:
