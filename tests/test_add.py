@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 from commands import FIXTURE, HOSTILE, run, write
+from data_files import commands_in
 from skainet_parity.fixtures.suite import load
 
 DATA = "label,score\n1,0.9\n0,0.6\n1,0.1\n1,0.2\n"
@@ -13,8 +14,10 @@ REDUCE = (
 )
 
 
-def add(case_id="new-case", why="A bug report.", data=DATA, status=0):
-    return run("add", write("data.csv", data), "--id", case_id, "--why", why, "--to", "mine.yaml", status=status)
+def add(case_id="new-case", why="A bug report.", data=DATA, options=(), status=0):
+    return run(
+        "add", write("data.csv", data), "--id", case_id, "--why", why, "--to", "mine.yaml", *options, status=status
+    )
 
 
 def test_a_file_becomes_a_checked_case():
@@ -26,6 +29,24 @@ def test_a_file_becomes_a_checked_case():
     run("check", "--fixtures", "mine.yaml")
     run("generate", "--fixtures", "mine.yaml", "--out", "out")
     assert "new-case" in run("mutate", "--fixtures", "mine.yaml", status=1)
+
+
+def test_an_unclear_file_is_not_added_and_each_printed_command_adds_its_reading():
+    refusal = add(why="It's $odd.", data="label,gold,pred\n1,1,1\n0,1,1\n", options=["--beta", "0.5"], status=2)
+    for command, fbeta in zip(commands_in(refusal), [1, 5 / 9], strict=True):
+        assert not Path("mine.yaml").exists()
+        run(*command)
+        (case,) = yaml.safe_load(Path("mine.yaml").read_bytes())["cases"]
+        assert (case["why"], case["beta"], case["steps"][1]["expect"]["binary"]["fbeta"]) == ("It's $odd.", 0.5, fbeta)
+        Path("mine.yaml").unlink()
+
+
+def test_a_file_of_format_1_keeps_its_cases():
+    path = write("mine.yaml", FIXTURE.replace("format: 2", "format: 1"))
+    before = load([path]).by_id["my-case"]
+    add(data="y_true,y_pred\ncat,dog\nfox,fox\n")
+    assert load([path]).by_id["my-case"] == before
+    run("check", "--fixtures", path)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,15 @@
 """Which columns hold what, and which class is which: read rightly, or refused with a command for each reading."""
 
+import random
+
 import numpy as np
 import pytest
 
 from commands import run
 from data_files import explained, offered, pairs, pairs_in, table
+from skainet_parity.base.errors import ParityError
+from skainet_parity.review.samples.choices import Choices
+from skainet_parity.review.samples.sources import file_samples
 
 ECHO = " / ".join(f"{t},{p},{0.2 + 0.6 * p:.1f}" for t, p in [(1, 1)] * 5 + [(0, 0)] * 4 + [(0, 1)])
 
@@ -29,6 +34,7 @@ READ = {
     "label,pred,correct / 1,1,1 / 0,1,0 / 0,0,1": "11 01 00",
     "truth,pred,same / 1,1,True / 0,1,False / 0,0,True": "11 01 00",
     "Actual Class,Predicted Class,Truth / 1,1,True / 0,0,True / 1,0,False": "11 00 10",
+    "Actual,Predicted,Truth / 1,1,1 / 0,0,1 / 0,0,1 / 0,1,0": "11 00 00 01",
     "label,pred,prediction_result / 1,1,True / 0,0,True / 1,0,False": "11 00 10",
     # Two columns that say the same
     "label,target,y_pred / 1,1,1 / 0,0,1": "11 01",
@@ -41,6 +47,7 @@ READ = {
     "label,pred,probability / 1,1,70 / 0,0,90 / 1,0,60": "11 00 10",
     "label,pred,score / 2,2,0.4 / 0,1,0.9": "22 01",
     "label,pred,confidence,p0,p1 / 1,1,.8,.2,.8 / 1,0,.9,.9,.1": "11 10",
+    "label,pred,prob / 1,1,.8 / 0,0,.9 / 1,0,.2 / 0,1,.3": "11 00 10 01",
     # PyCaret 3 and 2
     "age,target,prediction_label,prediction_score / 3,1,1,0.8 / 4,1,0,0.7 / 5,0,0,0.9": "11 10 00",
     "Store7,Purchase,prediction_label,prediction_score / No,MM,MM,0.8 / Yes,MM,CH,0.7 / No,CH,CH,0.9": "11 10 00",
@@ -102,6 +109,7 @@ READ = {
     "label,pred / Positive,positive": "11",
     "label,pred / O,O / ARG0,O": "11 01",
     "label,pred / fox,fox / émeu,fox": "11 01",
+    "label,pred / +,+ / -,+ / -,-": "11 01 00",
     "label,pred / y,y / n,y": "11 01",
 }
 
@@ -112,7 +120,6 @@ OFFERED = {
     "label,pred,pred_v2 / 1,1,1 / 0,0,1": ["11 00", "11 01"],
     "actual,p_new,p_base / 1,.9,.4 / 0,.2,.1": ["11 00", "10 00"],
     "true_a,true_b,pred_a,pred_b / 1,0,1,1 / 0,1,0,1": ["11 00", "01 11"],
-    "Actual,Predicted,Truth / 1,1,1 / 0,0,1 / 0,0,1 / 0,1,0": ["11 00 00 01", "11 10 10 01"],
     "Survived,Predicted,Truth / 1,1,True / 0,0,True / 0,1,False": ["11 00 01", "11 10 01"],
     "label,y_pred,score / 1,1,0.9 / 1,1,0.4 / 0,0,0.1": ["11 11 00", "11 10 00"],
     "label,pred,prob_0,prob_1 / 1,1,.1,.9 / 0,0,.3,.7": ["11 00", "11 01"],
@@ -128,6 +135,8 @@ OFFERED = {
     "label,score / 1,0.3 / 0,-1.2": ["11 00", "10 00"],
     "label,logit / 1,0.9 / 0,0.2": ["11 01", "11 00"],
     "label,score / 1,92 / 0,12": ["11 00"],
+    "label,pred / 1,92 / 0,12 / 0,3": ["11 00 00"],
+    "label,bert,confidence / 1,1,.9 / 0,0,.8": ["11 00", "11 01"],
     "label,prob_0 / 1,.1 / 0,.8": ["11 00", "10 01"],
     "label,prob_benign / 1,.1 / 0,.8": ["11 00", "10 01"],
     # Which class is which
@@ -193,6 +202,30 @@ def test_an_option_that_does_not_fit_the_values_is_not_followed():
 def test_a_file_without_a_sound_reading_gets_no_command(rows, said):
     assert said in run("explain", table(rows), status=2)
     assert offered("data.csv") == []
+
+
+TITLES = "label,label,Truth,y_true,class,pred,pred,pred_b,output,score,logit,confidence,prob_0,prob_1,p_yes,yes,no,n,,x"
+CELLS = ["0|1", "0|1", "0|1|2", "1|2", "-1|1", "yes|no", "True|False", "cat|dog|None", ".1|.9|.5", ".6|.9", "-2.5|0|77"]
+CELLS += ["0|1|", ".2|inf|nan", "[0 1]|[1 0]", "[.2 .8]|[2 2]|[1]"]
+
+
+def test_whatever_is_offered_for_a_random_file_is_then_read_as_offered():
+    draw, offers = random.Random(0), 0
+    for _ in range(300):
+        titles = draw.choices(TITLES.split(","), k=draw.randint(2, 5))
+        kinds = [draw.choice(CELLS[: draw.choice([2, 11, None])]).split("|") for _ in titles]
+        rows = [titles, *([draw.choice(kind) for kind in kinds] for _ in range(draw.choice([1, 4, 12])))]
+        path = table(" / ".join(map(",".join, rows)))
+        given = [{"target": titles[0]}, {"predicted": titles[1]}, {"scores": (titles[1],)}, {"threshold": 0.7}]
+        given += [{"classes": ("no", "yes")}, {"score_class": "1"}, *[{}] * 6]
+        try:
+            file_samples(path, Choices(**draw.choice(given) | draw.choice(given)))
+        except ParityError as refusal:
+            for choices, samples in getattr(refusal, "offers", []):
+                again = file_samples(path, choices)
+                assert np.array_equal([again.targets, again.predicted], [samples.targets, samples.predicted]), rows
+                offers += 1
+    assert offers > 30
 
 
 def npz(y_true, y_pred):

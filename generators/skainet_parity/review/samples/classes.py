@@ -42,8 +42,8 @@ def class_order(columns: Sequence[Labels]) -> list[str]:
         return [spellings.get(key, str(key)) for key in polarity]
     if any(isinstance(key, int) and key < 0 for key in keys):
         raise _negative(columns, order)
-    if all(polarity_of(keys_of(labels.texts)) for labels in columns) and not _has_letters(order):
-        return class_order([next(labels for labels in columns if not keys_of(labels.texts) <= {0, 1})])
+    if all(polarity_of(set(labels.keys)) for labels in columns) and not _has_letters(order):
+        return class_order([next(labels for labels in columns if not set(labels.keys) <= {0, 1})])
     if any(isinstance(key, int) for key in keys):
         raise _mixed(columns, order)
     _require_distinct_names(columns, order)
@@ -54,7 +54,7 @@ def numbered(labels: Labels, order: Sequence[str]) -> Array:
     """Each sample's class. A column may give places in the order instead of names: 0 and 1, or no and yes."""
     if len(set(order)) < len(order):
         raise ParityError(f"the classes {listed(order)} name one class twice.")
-    keys = [key_of(text) for text in labels.texts]
+    keys = labels.keys
     places = {key_of(name): place for place, name in enumerate(order)}
     exact = {name: place for place, name in enumerate(order)}
     found = [exact.get(text, places.get(key)) for text, key in zip(labels.texts, keys, strict=True)]
@@ -67,11 +67,13 @@ def numbered(labels: Labels, order: Sequence[str]) -> Array:
     else:
         stray = labels.texts[found.index(None)]
         raise ParityError(f"{labels.place_of(stray)}: {quoted(stray)} is none of the classes {listed(order)}.")
-    return np.array(numbers, dtype=np.int64).take(labels.codes)
+    return labels.mapped(numbers)
 
 
 def require_labels(columns: Sequence[Labels], known: Sequence[str] = ()) -> None:
     """Refuses a cell that is no label, unless it is among the `known` classes."""
+    if {text for labels in columns for text in labels.texts} == {"-", "+"}:
+        return
     for labels in columns:
         suspects = [(text, fault) for text in labels.texts if text not in known and (fault := _fault(text, labels))]
         if not suspects:
@@ -122,7 +124,7 @@ def _negative(columns: Sequence[Labels], order: list[str]) -> ParityError:
 def _mixed(columns: Sequence[Labels], order: list[str]) -> ParityError:
     names = [text for text in order if isinstance(key_of(text), str)]
     message = f"{_place(names[0], columns)}: {quoted(names[0])} is a name, but other labels are numbers."
-    if any(keys_of(labels.texts) == keys_of(names) for labels in columns):
+    if any(set(labels.keys) == keys_of(names) for labels in columns):
         return (
             UnclearClassesError(message, names, names[::-1]) if len(names) == 2 else UnclearClassesError(message, names)
         )
@@ -137,7 +139,7 @@ def _require_distinct_names(columns: Sequence[Labels], order: list[str]) -> None
             cause = f"{quoted(twin)} and {quoted(text)} may be one class or two. If they are one, spell them alike."
             raise UnclearClassesError(f"{_place(text, columns)}: {cause}", order)
     if len(columns) == 2:
-        targets, predicted = (keys_of(labels.texts) for labels in columns)
+        targets, predicted = (set(labels.keys) for labels in columns)
         is_telling = len(columns[0].codes) >= _TELLING_ROWS or any(b.startswith(a) for a, b in pairwise(alike))
         if targets.isdisjoint(predicted) and min(len(targets), len(predicted)) > 1 and is_telling:
             raise ParityError(

@@ -72,7 +72,7 @@ def _find_header(content: bytes, choices: Choices) -> _Layout:
     if not "".join(lines).strip():
         raise ParityError("the file is empty.")
     layouts = []
-    for separator in _SEPARATORS:
+    for separator in [each for each in _SEPARATORS if any(each in line for line in lines)] or [","]:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         rows = [([cell.strip() for cell in cells], reader.line_num) for cells in reader]
         for row, (cells, line) in enumerate(rows, 1):
@@ -84,21 +84,27 @@ def _find_header(content: bytes, choices: Choices) -> _Layout:
 
 
 def _promise(layout: _Layout, choices: Choices) -> tuple[int, ...]:
-    titles = [title for title in layout.titles if title and not _DECIMAL.fullmatch(title)]
-    headers = [parse_header(title) for title in titles if len(title.split()) <= _MOST_WORDS]
-    targets = max((header.targets for header in headers), default=Claim.NONE)
-    predictions = max((max(header.predictions, header.scores) for header in headers), default=Claim.NONE)
-    if choices.target and plain(choices.target) in map(plain, titles):
-        targets = Claim.PLAIN
-    if {plain(name) for name in (choices.predicted, *choices.scores) if name} & set(map(plain, titles)):
-        predictions = Claim.PLAIN
     below = [cells for cells in layout.first_rows if any(cells)]
     fitting = sum(1 < len(cells) <= len(layout.titles) for cells in below)
     is_table = sum(map(bool, layout.titles)) > 1 and 2 * fitting >= len(below)
     # A row of samples may hold labels such as `true` and `P`, which then come again below it.
-    is_sample = _has_decimals(layout.titles) or any(_shares_a_cell(cells, layout.titles) for cells in below)
-    strength = targets + predictions if targets and predictions and not is_sample else 0
-    return bool(strength) and is_table, strength, is_table, len(layout.titles) > 1, -layout.row, len(layout.titles)
+    is_header = (
+        is_table and not _has_decimals(layout.titles) and not any(_shares_a_cell(each, layout.titles) for each in below)
+    )
+    strength = _strength(layout.titles, choices) if is_header else 0
+    return strength, is_table, len(layout.titles) > 1, -layout.row, len(layout.titles)
+
+
+def _strength(titles: list[str], choices: Choices) -> int:
+    """How plainly they name both targets and predictions."""
+    headers = [parse_header(title) for title in titles if len(title.split(maxsplit=_MOST_WORDS)) <= _MOST_WORDS]
+    targets = max((header.targets for header in headers), default=Claim.NONE)
+    predictions = max((max(header.predictions, header.scores) for header in headers), default=Claim.NONE)
+    if choices.target and plain(choices.target) in map(plain, titles):
+        targets = Claim.PLAIN
+    if (name := choices.predicted or next(iter(choices.scores), "")) and plain(name) in map(plain, titles):
+        predictions = Claim.PLAIN
+    return targets + predictions if targets and predictions else 0
 
 
 def _shares_a_cell(cells: list[str], titles: list[str]) -> bool:

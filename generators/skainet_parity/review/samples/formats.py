@@ -16,6 +16,7 @@ from skainet_parity.review.samples.sheet import Sheet, require_within_limits
 
 _GZIP = b"\x1f\x8b"
 _START_BYTES = 1024
+_STRAY_NULS = 16
 _UNSUPPORTED_STARTS = {
     rb"PK.{28}(\[Content_Types|_rels/|docProps/|xl/)|\xd0\xcf\x11\xe0": "Excel",
     rb"PK.{28}mimetype": "OpenDocument",
@@ -68,7 +69,9 @@ def read_sheet(path: Path, choices: Choices) -> Sheet:
         return read_npz(content)
     if suffix == ".parquet" or start.startswith(b"PAR1\x15"):
         return read_parquet(content)
-    if b"\0" in start:
+    if suffix in (".jsonl", ".ndjson") and b'{"' in start:
+        return read_json_lines(content)
+    if b"\0" in start.partition(b"\n")[0] or start.count(0) > _STRAY_NULS:
         if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or re.match(rb"\0?([ -~]\0){4}", start):
             raise ParityError("UTF-16 text, not UTF-8. In Excel, save it as `CSV UTF-8`.")
         raise _unsupported(f"binary {suffix}".strip())

@@ -41,12 +41,13 @@ _PERCENT = _set("percent percentage pct")
 _SCALES = {word: scale for scale in Scale for word in scale.value.split()}
 _NOUNS = _LABEL | _CLASS
 _NEUTRAL = _NOUNS | _FILLER | _PREDICTED | _PERCENT | {"model", "output", "scored"}
-_GLUED = sorted(
+_GLUED = frozenset(
     word for word in {*_TRUE, *_NOUNS, *_PREDICTED, *_SCALES, "test", "name"} if len(word) > 2 or word in ("y", "gt")
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_a-zA-Z]+")
 _TWO_WORD_SCALES = {("log", "odds"): Scale.LOGIT, ("decision", "function"): Scale.LOGIT}
 _LONGEST = 120
+_LONGEST_GLUED = 30
 
 
 @dataclass(frozen=True)
@@ -193,7 +194,7 @@ def _spans(text: str) -> _Spans:
 def _unglued(token: str) -> list[str]:
     if token in _GLUED or token in _SCALES:
         return [token]
-    for word in _GLUED if len(token) < 30 else []:
-        if token.startswith(word) and (rest := _unglued(token[len(word) :])):
-            return [word, *rest]
+    for cut in range(1, len(token)) if len(token) < _LONGEST_GLUED else []:
+        if token[:cut] in _GLUED and (rest := _unglued(token[cut:])):
+            return [token[:cut], *rest]
     return []

@@ -7,18 +7,25 @@ import numpy as np
 
 from skainet_parity.review.samples.headers import Claim
 from skainet_parity.review.samples.sheet import Column, Sheet
-from skainet_parity.review.samples.spelling import Key, key_of, keys_of, polarity_of
+from skainet_parity.review.samples.spelling import Key, key_of, polarity_of
 from skainet_reference.primitives import Array
 
 ALIKE = 0.5
 """The overlap from which two columns have like classes."""
 _TELLING_ROWS = 6
 """Fewer may share no class by chance."""
+_MOST_COMPARED = 8
 _MOST_COLUMNS_OF_COUNTS = 4
 
 
-def holds_labels(column: Column) -> bool:
-    return not column.is_fractional
+def holds_whole_scores(column: Column, target: Column) -> bool:
+    """Percentages without decimals look like labels, but not like those of two classes."""
+    if column.is_wide or column.holds_ids or not column.header.is_bare or not polarity_of(_classes(target)):
+        return False
+    numbers = [key for key in _classes(column) if isinstance(key, int)]
+    return (
+        len(numbers) == len(column.labels.texts) > 2 and 10 < max(numbers) <= 100 and not column.header.says_row_number
+    )
 
 
 def overlap(target: Column, predicted: Column) -> float:
@@ -65,11 +72,20 @@ def likeliest(pairs: Sequence[tuple[Column, Column]]) -> list[tuple[Column, Colu
 
 
 def without_flags(columns: Sequence[Column]) -> list[Column]:
-    """Drops a column that says whether two others agree. Among two classes, only its spelling gives it away."""
+    """Drops a column that says whether two others agree. Among two classes each of the three does so, and only a
+    header such as `Truth`, or the words true and false, give the flag away."""
+
+    def stands_out(flag: Column, other: Column) -> bool:
+        return _is_spelled_as_flag(flag, other) or (
+            flag.header.may_be_flag and not other.header.may_be_flag and not _is_spelled_as_flag(other, flag)
+        )
+
     flags = {
         flag
-        for flag, first, second in permutations(columns[:8], 3)
-        if _is_spelled_as_flag(flag, first) and _is_spelled_as_flag(flag, second) and says_if_equal(flag, first, second)
+        for flag, *others in permutations(columns[:_MOST_COMPARED], 3)
+        if all(stands_out(flag, other) for other in others) and says_if_equal(flag, *others)
+        if any(each.header.targets >= Claim.USUAL for each in others)
+        and any(each.header.predictions for each in others)
     }
     return [column for column in columns if column not in flags]
 
@@ -87,24 +103,27 @@ def unnamed_rivals(target: Column, predicted: Column, sheet: Sheet) -> list[Colu
 
 
 def says_if_equal(flag: Column, first: Column, second: Column) -> bool:
-    polarity = polarity_of(_keys(flag))
+    polarity = polarity_of(flag.labels.keys)
     if not polarity or flag.is_wide or not flag.shape == first.shape == second.shape:
         return False
-    places: dict[Key, int] = {}
-    sides = [_mapped(each, [places.setdefault(key, len(places)) for key in _keys(each)]) for each in (first, second)]
-    return bool((_mapped(flag, [polarity[key] for key in _keys(flag)]) == (sides[0] == sides[1])).all())
+    said = flag.labels.mapped([polarity[key] for key in flag.labels.keys])
+    return bool((said == np.equal(*_numbered_alike(first, second))).all())
 
 
 def unnamed_labels(sheet: Sheet) -> list[Column]:
     plain = (each for each in sheet.readable if not each.header.has_role and not each.header.says_flag)
-    return [each for each in plain if not each.header.says_row_number and holds_labels(each) and not each.is_wide]
+    return [
+        each
+        for each in plain
+        if not each.header.says_row_number and not each.is_fractional and not each.is_wide and not each.holds_ids
+    ]
 
 
 def unnamed_partners(column: Column, sheet: Sheet) -> list[Column]:
     """Columns whose headers say nothing, and which have the classes of this one."""
-    partners = [each for each in unnamed_labels(sheet) if each is not column and overlap(each, column) >= ALIKE]
-    best = max((overlap(each, column) for each in partners), default=0)
-    return [each for each in reversed(partners) if overlap(each, column) == best]
+    shares = {each: overlap(each, column) for each in reversed(unnamed_labels(sheet)) if each is not column}
+    best = max([ALIKE, *shares.values()])
+    return [each for each, share in shares.items() if share == best]
 
 
 def has_own_classes(column: Column) -> bool:
@@ -114,7 +133,7 @@ def has_own_classes(column: Column) -> bool:
 
 
 def says_the_same(first: Column, second: Column) -> bool:
-    return first.shape == second.shape and is_renaming(*(_mapped(each, _numbers(each)) for each in (first, second)))
+    return first.shape == second.shape and is_renaming(*_numbered_alike(first, second))
 
 
 def is_renaming(first: Array, second: Array) -> bool:
@@ -140,23 +159,17 @@ def is_weak(column: Column) -> bool:
 
 
 def _classes(column: Column) -> set[Key]:
-    return keys_of(text for text in column.labels.texts if text)
+    return set(column.labels.keys) - {""}
 
 
-def _keys(column: Column) -> list[Key]:
-    return [key_of(text) for text in column.labels.texts]
-
-
-def _numbers(column: Column) -> list[int]:
+def _numbered_alike(*columns: Column) -> list[Array]:
     places: dict[Key, int] = {}
-    return [places.setdefault(key, len(places)) for key in _keys(column)]
-
-
-def _mapped(column: Column, numbers: list[int]) -> Array:
-    return np.array(numbers)[column.labels.codes]
+    return [each.labels.mapped([places.setdefault(key, len(places)) for key in each.labels.keys]) for each in columns]
 
 
 def _is_spelled_as_flag(column: Column, other: Column) -> bool:
     """Whether it says true and false, and the other does not."""
-    first, second = ({text.casefold() for text in each.labels.texts} <= {"true", "false"} for each in (column, other))
+    first, second = (
+        all(text.casefold() in ("true", "false") for text in each.labels.texts) for each in (column, other)
+    )
     return first and not second

@@ -41,23 +41,28 @@ class Proposer:
             return self._of_chosen_predictions(targets, chosen[0])
         predicted = [each for each in self._named(lambda each: each.predictions) if each not in targets]
         predicted = [each for each in predicted if self._holds_labels(each)]
+        predicted = [each for each in predicted if not (targets and labels.holds_whole_scores(each, targets[0]))]
         kept = labels.without_flags([*targets, *predicted])
         targets = [each for each in targets if each in kept or given.target is not None]
         predicted = [each for each in predicted if each in kept]
         predicted = [p for p in predicted if not labels.is_weak(p) or any(labels.fits(t, p) for t in targets)]
         if predicted:
             return self._of_labels(targets, predicted) or self._of_unfit(targets, predicted)
-        return self._of_implied_predictions(targets) or self._of_scores(targets) or list(self._of_unnamed(targets))
+        if implied := self._of_implied_predictions(targets):
+            return implied
+        scored = self._of_scores(targets)
+        return scored if any(not each.doubt for each in scored) else [*self._of_unnamed(targets), *scored]
 
     def _named(self, claim_of: Callable[..., Claim]) -> list[Column]:
         """The plainest header comes first."""
         found = self.sheet.with_role(claim_of)
         kept = [each for each in found if self._holds_labels(each) or each.is_wide]
+        kept = [each for each in kept if not each.holds_ids] or kept
         return sorted(kept, key=lambda each: -claim_of(each.header))
 
     def _holds_labels(self, column: Column) -> bool:
         has_fractions = any(not (number_in(name) or 0.0).is_integer() for name in self.given.classes)
-        return labels.holds_labels(column) or (has_fractions and not column.is_wide)
+        return not column.is_fractional or (has_fractions and not column.is_wide)
 
     def _pair(self, target: Column, predicted: Column, doubt: str = "") -> Proposal:
         if self.given.threshold is not None or self.given.score_class is not None:
@@ -111,7 +116,7 @@ class Proposer:
             elif agreeing:
                 confirming += [each.choices for each in agreeing if self._can_stand_for(each.choices, own, predicted)]
             elif first.header.scores is Claim.PLAIN or not is_single:
-                contradicting += filter(self._is_sure, group)
+                contradicting += [e for e in group if self._is_sure(e) and not self._follows_the_target(e.choices, own)]
         return [Proposal(confirming[0]) if confirming and not own.doubt else own, *contradicting]
 
     def _decides_as(self, choices: Choices, predicted: Column, with_ties: bool = False) -> bool:
@@ -125,6 +130,14 @@ class Proposer:
         if samples.threshold is not None and rows.shape[1] <= 2:
             return bool((rows[:, -1] == samples.threshold).all())
         return bool((rows[np.arange(len(rows)), samples.targets[differing]] == rows.max(axis=1)).all())
+
+    def _follows_the_target(self, choices: Choices, own: Proposal) -> bool:
+        """Whether a single score is the true class's: high for every hit, of either class, and low for every miss."""
+        scored, labelled = self.attempt(choices), self.attempt(own.choices)
+        if not isinstance(scored, Samples) or not isinstance(labelled, Samples) or scored.threshold is None:
+            return False
+        hits = labelled.targets == labelled.predicted
+        return np.array_equal(scored.predicted, hits) and len(np.unique(labelled.targets[hits])) == 2
 
     def _can_stand_for(self, choices: Choices, own: Proposal, predicted: Column) -> bool:
         """Scores show more than labels do. Only plain headers may also change the order of the classes."""

@@ -104,13 +104,14 @@ def _of_one_score(labels: Labels, scores: Array, column: Column, choices: Choice
     scored = choices.score_class
     require_labels([labels], choices.classes)
     order = list(choices.classes) or class_order([labels])
-    if scored is not None and not choices.classes and not polarity_of(keys_of(labels.texts)):
+    if scored is not None and not choices.classes and not polarity_of(set(labels.keys)):
         names = in_own_order(labels.texts)
         order = [*([name for name in names if key_of(name) != key_of(scored)] or [f"not {scored}"]), scored]
-    if len(order) > 2 or (not order and len(keys_of(labels.texts)) > 2):
+    if not choices.classes and len(set(labels.keys)) > 2:
+        rarest = min(labels.texts, key=labels.times.__getitem__)
         raise ParityError(
-            f"{column.name} is a single score, but {labels.column} has more than two classes."
-            " The file needs predicted labels, or a score for each class."
+            f"{labels.place_of(rarest)}: with {quoted(rarest)} there are more than two classes, but {column.name} is"
+            " a single score. The file needs predicted labels, or a score for each class."
         )
     samples = _decided(labels, scores, [column], order, choices.threshold)
     place = 1 if scored is None else _place_of_scored(scored, order)

@@ -1,17 +1,15 @@
 """Which class each score column stands for, by its header."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 from skainet_parity.review.samples.sheet import Column, plain
-from skainet_parity.review.samples.spelling import key_of, keys_of, polarity_of
+from skainet_parity.review.samples.spelling import Key, key_of, keys_of, polarity_of
 
 _CLASS_WORD = re.compile(r"(?i)(?:class|label|y|target|is)(?:[\s_.=:]+|-|(?=\d))(.+)|X(\d+)")
 _SHORTEST_ABBREVIATION = 3
-_LIKENESSES: tuple[Callable[[str, str], bool], ...] = (
-    lambda name, label: plain(name) == plain(label) and isinstance(key_of(label), str),
-    lambda name, label: len(name) >= _SHORTEST_ABBREVIATION and name.isalpha() and plain(label).startswith(plain(name)),
-)
+_LONGEST_ABBREVIATION = 12
 
 
 def subjects_of(columns: Sequence[Column]) -> list[list[str]]:
@@ -24,9 +22,9 @@ def subjects_of(columns: Sequence[Column]) -> list[list[str]]:
 def classes_named(columns: Sequence[Column], labels: Sequence[str]) -> list[str]:
     """Each column's class, if the headers name every one of the labels. Otherwise empty."""
     for names in subjects_of(columns):
-        places = {label: place_of(label, names) for label in labels}
-        found = {place: label for label, place in places.items() if place is not None}
-        if all(names) and None not in places.values() and len(found) >= len(keys_of(labels)):
+        places = places_of(labels, names)
+        found = {place: label for label, place in places.items()}
+        if all(names) and places.keys() == set(labels) and len(found) >= len(keys_of(labels)):
             return [_spelling(name, found.get(place, name)) for place, name in enumerate(names)]
     return []
 
@@ -45,18 +43,35 @@ def class_named(column: Column, labels: Sequence[str]) -> str | None:
     for (name,) in subjects_of([column]):
         if not name:
             return None
-        if len(alike := {key_of(label): label for label in labels if place_of(label, [name]) == 0}) == 1:
+        if len(alike := {key_of(label): label for label in places_of(labels, [name])}) == 1:
             return next(iter(alike.values()))
     return name if polarity_of([key_of(name)]) and polarity_of(keys_of(labels)) else None
 
 
-def place_of(label: str, names: Sequence[str]) -> int | None:
-    if label in names:
-        return names.index(label)
-    for is_like in (lambda name, label: key_of(name) == key_of(label), *_LIKENESSES):
-        if len(places := [place for place, name in enumerate(names) if name and is_like(name, label)]) == 1:
-            return places[0]
-    return None
+def places_of(labels: Sequence[str], names: Sequence[str]) -> dict[str, int]:
+    """Which name stands for each label: the same text, the same class, the same letters, or their beginning."""
+    places: dict[tuple[str, Key], list[int]] = defaultdict(list)
+    for place, name in enumerate(names):
+        for form in _forms(name) if name else []:
+            places[form].append(place)
+    found = {}
+    for label in labels:
+        letters = plain(label)[:_LONGEST_ABBREVIATION]
+        starts = [letters[:end] for end in range(len(letters), _SHORTEST_ABBREVIATION - 1, -1)]
+        forms = [*_forms(label), *(("letters", start) for start in starts if start.isalpha())]
+        if matches := next((places[form] for form in forms if len(places.get(form, ())) == 1), None):
+            found[label] = matches[0]
+    return found
+
+
+def naming_a_label(columns: Sequence[Column], labels: Sequence[str]) -> list[Column]:
+    places = {place for names in subjects_of(columns) for place in places_of(labels, names).values()}
+    return [columns[place] for place in sorted(places)]
+
+
+def _forms(text: str) -> list[tuple[str, Key]]:
+    forms: list[tuple[str, Key]] = [("text", text), ("class", key_of(text))]
+    return [*forms, ("letters", plain(text))] if isinstance(key_of(text), str) else forms
 
 
 def _spelling(name: str, label: str) -> str:

@@ -10,8 +10,9 @@ from skainet_parity.base.errors import ParityError
 from skainet_parity.base.text import listed
 from skainet_parity.review.samples.choices import Choices, Proposal
 from skainet_parity.review.samples.headers import Claim, Scale
+from skainet_parity.review.samples.label_columns import holds_whole_scores
 from skainet_parity.review.samples.reading import labels_and_scores
-from skainet_parity.review.samples.score_classes import classes_named, place_of, places_named, subjects_of
+from skainet_parity.review.samples.score_classes import classes_named, naming_a_label, places_named, subjects_of
 from skainet_parity.review.samples.sheet import PEEKED_ROWS, Column, Sheet
 from skainet_parity.review.samples.spelling import key_of, keys_of, polarity_of
 from skainet_parity.review.samples.splits import single_score_proposals
@@ -61,7 +62,7 @@ def _groups(sheet: Sheet, target: Column, given: Choices) -> Iterator[_Group]:
             continue
         if column.is_wide:
             yield [column], _wide_doubt(column, target)
-        elif _names_a_label(column, labels) or not header.is_bare:
+        elif not header.is_bare or naming_a_label([column], labels):
             families[header.family].append(column)
         else:
             yield from _singles([column], labels)
@@ -73,7 +74,7 @@ def _groups(sheet: Sheet, target: Column, given: Choices) -> Iterator[_Group]:
 def _may_hold_scores(column: Column, target: Column) -> bool:
     if column.header.scores:
         return column.header.scores is Claim.PLAIN or column.is_numeric
-    return column.is_fractional or (column.is_wide and not target.is_map)
+    return column.is_fractional or (column.is_wide and not target.is_map) or holds_whole_scores(column, target)
 
 
 def _wide_doubt(column: Column, target: Column) -> str:
@@ -86,13 +87,12 @@ def _wide_doubt(column: Column, target: Column) -> str:
     return ""
 
 
-def _names_a_label(column: Column, labels: Sequence[str]) -> bool:
-    return any(place_of(label, names) == 0 for names in subjects_of([column]) for label in labels)
-
-
 def _singles(columns: list[Column], labels: Sequence[str]) -> Iterator[_Group]:
     for column in columns:
-        if column.header.scores is Claim.PLAIN or (column.is_fractional and len(keys_of(labels)) <= 2):
+        may_be_whole = bool(column.header.predictions)
+        if column.header.scores is Claim.PLAIN or (
+            (column.is_fractional or may_be_whole) and len(keys_of(labels)) <= 2
+        ):
             yield [column], ""
 
 
@@ -104,7 +104,7 @@ def _of_family(family: list[Column], labels: Sequence[str]) -> Iterator[_Group]:
     if len(family) == 1:
         yield from _singles(family, labels)
     elif classes_named(family, labels):
-        own = family if _sum_to_one(family) else [each for each in family if _names_a_label(each, labels)]
+        own = family if _sum_to_one(family) else naming_a_label(family, labels)
         yield own if 1 < len(own) < len(family) and _sum_to_one(own) else family, ""
     elif places_named(family):
         yield family, ""
@@ -123,12 +123,11 @@ def _called_as_classes(sheet: Sheet, target: Column, labels: Sequence[str]) -> I
     others = [each for each in others if not each.header.predictions and each.shape == target.shape[:1]]
     if len(others) < max(len(keys_of(labels)), 2):
         return
-    places = {place_of(label, names) for names in subjects_of(others) for label in labels}
-    called = [each for place, each in enumerate(others) if place in places and each.is_numeric]
+    called = [each for each in naming_a_label(others, labels) if each.is_numeric]
     if not any(each.is_fractional for each in called) or not classes_named(called, labels):
         return
-    shares = _unnamed_shares(sheet, target)
-    with_unseen = [each for each in others if each in called or each in shares]
+    shares = {*called, *_unnamed_shares(sheet, target)}
+    with_unseen = [each for each in others if each in shares]
     if columns := next((group for group in (called, with_unseen) if len(group) > 1 and _sum_to_one(group)), None):
         yield columns, ""
     elif len(called) > 1:

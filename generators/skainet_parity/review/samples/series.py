@@ -11,7 +11,7 @@ from skainet_parity.base.errors import ParityError
 from skainet_parity.review.samples.sheet import PEEKED_ROWS, Column, Labels, has_fraction, quoted
 from skainet_reference.primitives import Array
 
-_LIST_OF_NUMBERS = re.compile(r"\s*\[[\s\[]*[-+.\d][-+.\deE,\s\[\]]*\]\s*")
+_LIST_OF_NUMBERS = re.compile(r"\s*\[(?=.*\d)(?:[-+.\deE,\s\[\]'\"]|null|nan|inf)++(?<=\])", re.DOTALL)
 _LONGEST_NUMBER = 400
 
 
@@ -25,7 +25,7 @@ def columns_of(title: str, series: pl.Series, rows: Array) -> Iterator[Column]:
         yield Column(title, partial(_rectangle, title, series, rows), rows)
     elif kind.is_numeric():
         yield Column(title, (series.cast(pl.Float64) if kind.is_decimal() else series).to_numpy, rows)
-    elif kind == pl.String and _LIST_OF_NUMBERS.fullmatch(series[0] or ""):
+    elif kind == pl.String and _LIST_OF_NUMBERS.fullmatch((series[0] or "").rstrip()):
         yield Column(title, lambda: _rectangle(title, _split(series), rows), rows)
     elif kind in (pl.String, pl.Boolean, pl.Categorical, pl.Enum, pl.Null):
         yield TextColumn(title, series.cast(pl.String), rows)
@@ -39,7 +39,7 @@ def _refuse(title: str, kind: pl.DataType) -> Array:
 
 def _split(series: pl.Series) -> pl.Series:
     """Lists as Python and NumPy print them."""
-    items = series.str.strip_chars("[] \r\n").str.extract_all(r"[^\s,]+")
+    items = series.str.strip_chars("[] \r\n").str.extract_all(r"[^\s,'\"]+")
     return items.cast(pl.List(pl.Float64), strict=False)
 
 
@@ -68,6 +68,10 @@ class TextColumn(Column):
         """The numbers of some cells from all over the column, with NaN for any other text."""
         cells = self._cells.gather_every(len(self._cells) // PEEKED_ROWS + 1).str.head(_LONGEST_NUMBER)
         return _parsed(cells.filter(cells.str.strip_chars() != ""), ",").to_numpy()
+
+    @property
+    def holds_ids(self) -> bool:
+        return self._cells.head(PEEKED_ROWS).n_unique() == PEEKED_ROWS
 
     @property
     def is_numeric(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,6 +11,7 @@ import numpy as np
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.text import listed
 from skainet_parity.review.samples.headers import Claim, Header, parse_header
+from skainet_parity.review.samples.spelling import Key, key_of
 from skainet_reference.primitives import Array
 
 MAX_BYTES = 2 * 2**30
@@ -43,12 +44,20 @@ class Labels:
     codes: Array
 
     @cached_property
+    def keys(self) -> list[Key]:
+        return list(map(key_of, self.texts))
+
+    @cached_property
     def times(self) -> dict[str, int]:
         """How often each text occurs."""
         found: Counter[str] = Counter()
         for text, times in zip(self.texts, np.bincount(self.codes).tolist(), strict=True):
             found[text] += times
         return found
+
+    def mapped(self, numbers: Sequence[object]) -> Array:
+        """Each sample's number, given one for each text."""
+        return np.array(numbers, dtype=np.int64).take(self.codes)
 
     def place_of(self, text: str) -> str:
         holds = np.array([each == text for each in self.texts])[self.codes]
@@ -94,6 +103,11 @@ class Column:
         """Whether it holds numbers that no class has."""
         values = self._array
         return values.dtype.kind == "f" and any(has_fraction(part) for part in (values[:PEEKED_ROWS], values))
+
+    @property
+    def holds_ids(self) -> bool:
+        """Whether no value comes twice in its many first rows. Most such columns are spared a closer look."""
+        return not self.is_wide and len(np.unique(self._array[:PEEKED_ROWS])) == PEEKED_ROWS
 
     @cached_property
     def is_binary(self) -> bool:

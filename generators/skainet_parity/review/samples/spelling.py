@@ -17,6 +17,7 @@ _NEGATIVE_AND_POSITIVE: tuple[tuple[Key, Key], ...] = (
     ("n", "y"),
     ("F", "T"),
     ("f", "t"),
+    ("-", "+"),
     (-1, 1),
 )
 _WRAPPED_NUMBER = re.compile(r"LABEL_(\d+)|tensor\((-?\d+)\.?(?:, device=.*)?\)")
@@ -51,7 +52,7 @@ def polarity_of(keys: Collection[Key]) -> dict[Key, int]:
 
 
 def in_own_order(texts: Iterable[str]) -> list[str]:
-    """One spelling of each class: numbers ascending, then names alphabetically. That puts `no` before `yes`."""
+    """One spelling of each class: negative before positive, or numbers ascending and names alphabetically."""
 
     def rank(key: Key) -> tuple[bool, int, str, str]:
         if isinstance(key, int):
@@ -60,4 +61,4 @@ def in_own_order(texts: Iterable[str]) -> list[str]:
         return True, 0, "".join(letters), key
 
     spellings = {key_of(text): text for text in reversed(list(texts))}
-    return [spellings[key] for key in sorted(spellings, key=rank)]
+    return [spellings[key] for key in polarity_of(spellings) or sorted(spellings, key=rank) if key in spellings]

@@ -11,7 +11,7 @@ from skainet_parity.review.samples.choices import Choices, Proposal
 from skainet_parity.review.samples.headers import Scale
 from skainet_parity.review.samples.score_classes import class_named
 from skainet_parity.review.samples.sheet import Column, Labels
-from skainet_parity.review.samples.spelling import in_own_order, key_of, keys_of, polarity_of
+from skainet_parity.review.samples.spelling import in_own_order, keys_of, polarity_of
 
 _ROUNDING = 1e-3
 _OVERSHOOT = 2  # As a regression on 0 and 1 gives.
@@ -60,10 +60,10 @@ def _orientations(column: Column, labels: Labels, choices: Choices) -> tuple[lis
 
 def _falls(column: Column, labels: Labels) -> bool:
     """Whether the negative samples have the higher scores."""
-    polarity = polarity_of(keys := keys_of(labels.texts))
+    polarity = polarity_of(keys := set(labels.keys))
     if not polarity or len(keys) < 2:
         return False
-    is_positive = np.array([polarity[key_of(text)] == 1 for text in labels.texts])[labels.codes]
+    is_positive = labels.mapped([polarity[key] for key in labels.keys]) == 1
     scores = column.numbers.ravel().clip(-1e30, 1e30)
     return bool(scores[~is_positive].mean() > scores[is_positive].mean())
 
@@ -72,7 +72,7 @@ def _role_doubt(column: Column, labels: Labels, choices: Choices) -> str:
     header = column.header
     if class_named(column, choices.classes or labels.texts) is not None:
         return ""
-    is_all_positive = polarity_of(keys := keys_of(labels.texts)).get(min(keys, key=str)) == 1 and len(keys) == 1
+    is_all_positive = polarity_of(keys := set(labels.keys)).get(min(keys, key=str)) == 1 and len(keys) == 1
     is_confidence = header.scale is Scale.CONFIDENCE or header.is_of_one_class
     is_one_sided = header.scale is not Scale.LOGIT and may_be_confidence(column, labels.texts)
     if is_confidence or (is_one_sided and not is_all_positive and choices.threshold is None and _is_share(column)):
