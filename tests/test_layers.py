@@ -25,7 +25,7 @@ def test_a_stage_imports_only_earlier_stages():
 
 
 def test_the_reference_needs_only_numpy():
-    roots = {name.split(".")[0] for name in imports(*(ROOT / "reference/skainet_reference").glob("*.py"))}
+    roots = {name.split(".")[0] for name in imports(*(ROOT / "reference/skainet_reference").rglob("*.py"))}
     assert roots - sys.stdlib_module_names == {"numpy", "skainet_reference"}
 
 
