@@ -111,7 +111,7 @@ def _run_in_gradle(request: _Request, cases: Selection) -> "Run":
     if not plan(suite, found.names):
         raise no_test_would_run(found)
     run = run_in_checkout(checkout, suite, found.names, request.targets, known, request.timeout)
-    if "jvm" in run.results:
+    if "jvm" in run.results and compiled_classes(checkout).is_dir():
         found = found.with_metrics_in([compiled_classes(checkout)])
     return found.described(run, request.partial)
 
@@ -158,13 +158,10 @@ def _publish(run: "Run", request: _Request, cases: Selection, outputs: Outputs) 
 
 def _rerun(failure: "Failure", request: _Request, cases: Selection) -> str:
     """Keeps every option that bears on the case's verdict."""
+    from skainet_parity.kotlin.gradle.targets import option_values
     from skainet_parity.reports.report import command_line, pattern_for
 
-    targets = failure.targets
-    if request.gradle:
-        from skainet_parity.kotlin.gradle.targets import option_values
-
-        targets = option_values(targets)
+    targets = option_values(failure.targets) if request.gradle else failure.targets
     values = {
         "--port": request.port,
         "--known-failures": request.known_failures,

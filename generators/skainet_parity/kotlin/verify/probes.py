@@ -14,6 +14,7 @@ from skainet_parity.kotlin.verify.ports import Port
 from skainet_parity.kotlin.verify.signatures import SIGNATURES
 
 UNRESOLVED = "unresolved reference"
+SYNTAX_ERROR = "syntax error"
 _IMPORTS, _USES = PurePosixPath("parity/ProbeImports.kt"), PurePosixPath("parity/ProbeUses.kt")
 # One line, so that line n + 2 of either file is about name n.
 _HEADER = (
@@ -42,7 +43,7 @@ def findings(port: Port, toolchain: Toolchain) -> Findings:
 def findings_despite_errors(port: Port, toolchain: Toolchain) -> Findings | None:
     """For sources that do not compile. A doubt counts as usable. None after a syntax error, which can hide a name."""
     errors = errors_with(port, _probes("Any?"), toolchain)
-    if any(each.message.startswith("syntax error") for each in errors):
+    if any(each.message.startswith(SYNTAX_ERROR) for each in errors):
         return None
     # A member may come from a supertype that the compiler could not find.
     certain = [each for each in errors if each.path != _USES or not each.message.startswith(UNRESOLVED)]

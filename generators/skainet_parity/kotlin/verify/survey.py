@@ -10,10 +10,11 @@ from skainet_parity.kotlin.results.model import Run
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
 from skainet_parity.kotlin.verify.build import CompileError, jvm_classes
 from skainet_parity.kotlin.verify.classes import read_classes, untested_metrics
+from skainet_parity.kotlin.verify.host_gaps import explained
 from skainet_parity.kotlin.verify.ports import Port, source_port
-from skainet_parity.kotlin.verify.probes import Findings, errors_with, findings, findings_despite_errors
+from skainet_parity.kotlin.verify.probes import SYNTAX_ERROR, Findings, errors_with, findings, findings_despite_errors
 from skainet_parity.kotlin.verify.signatures import SIGNATURES
-from skainet_parity.kotlin.verify.unneeded import without_unneeded_files
+from skainet_parity.kotlin.verify.unneeded import errors_in_needed_files, without_unneeded_files
 
 
 @dataclass(frozen=True)
@@ -69,20 +70,23 @@ class Survey:
 def survey(port: Port, toolchain: Toolchain, public_only: bool = False) -> Survey:
     """Compiles the port for the JVM, whatever the targets. It is an error if a tested name does not compile."""
     wanted = _wanted(port, public_only)
-    rest = without_unneeded_files(port, wanted, toolchain)
-    found = _judged(rest, findings(rest, toolchain), wanted).with_metrics_in(jvm_classes(rest, toolchain))
-    return replace(found, files_left_out=[str(path) for path in port.sources if path not in rest.sources])
+    if not (rest := without_unneeded_files(port, wanted, toolchain)):
+        raise explained(CompileError(port, "jvm", errors_in_needed_files(port, toolchain)), port, toolchain)
+    left_out = [str(path) for path in port.sources if path not in rest.sources]
+    return replace(_of_compiled(rest, wanted, toolchain), files_left_out=left_out)
 
 
 def survey_checkout(checkout: Path, public_only: bool = False) -> Survey:
     """For tests that the checkout's own build will compile, so its metrics may use what the light host lacks."""
     port = source_port(checkout)
+    wanted = _wanted(port, public_only)
     with Toolchain(["jvm"]) as toolchain:
-        if not (errors := errors_with(port, {}, toolchain)):
-            return survey(port, toolchain, public_only)
-        if not (found := findings_despite_errors(port, toolchain)):
-            raise CompileError(port, "jvm", errors)
-    return _judged(port, found, _wanted(port, public_only))
+        if rest := without_unneeded_files(port, wanted, toolchain):
+            return _of_compiled(rest, wanted, toolchain)
+        if found := findings_despite_errors(port, toolchain):
+            return _judged(port, found, wanted)
+        errors = errors_with(port, {}, toolchain)
+    raise CompileError(port, "jvm", [each for each in errors if each.message.startswith(SYNTAX_ERROR)])
 
 
 def no_test_would_run(found: Survey) -> ParityError:
@@ -92,6 +96,10 @@ def no_test_would_run(found: Survey) -> ParityError:
 
 def _wanted(port: Port, public_only: bool) -> Names:
     return EVERYTHING - INTERNAL if public_only or not port.sources else EVERYTHING
+
+
+def _of_compiled(port: Port, wanted: Names, toolchain: Toolchain) -> Survey:
+    return _judged(port, findings(port, toolchain), wanted).with_metrics_in(jvm_classes(port, toolchain))
 
 
 def _judged(port: Port, found: Findings, wanted: Names) -> Survey:

@@ -6,20 +6,17 @@ from pathlib import PurePosixPath
 
 from skainet_parity.kotlin.api import Names
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
-from skainet_parity.kotlin.verify.build import CompileError, Diagnostic
-from skainet_parity.kotlin.verify.host_gaps import explained
+from skainet_parity.kotlin.verify.build import Diagnostic
 from skainet_parity.kotlin.verify.ports import Port
 from skainet_parity.kotlin.verify.probes import errors_with, findings, findings_despite_errors
 
 
-def without_unneeded_files(port: Port, wanted: Names, toolchain: Toolchain) -> Port:
-    """The part of the port that compiles. It is an error if that costs one of the wanted names."""
-    if not port.sources or not (errors := errors_with(port, {}, toolchain)):
+def without_unneeded_files(port: Port, wanted: Names, toolchain: Toolchain) -> Port | None:
+    """The part of the port that compiles. None if that costs one of the wanted names."""
+    if not (errors := errors_with(port, {}, toolchain)):
         return port
     rest = _without_dependants(port, {each.path for each in errors}, [], toolchain)
-    if not rest.sources or _loses_a_name(port, rest, wanted, toolchain):
-        raise explained(CompileError(port, "jvm", _in_needed_files(errors, port, toolchain)), port, toolchain)
-    return rest
+    return rest if rest.sources and not _loses_a_name(port, rest, wanted, toolchain) else None
 
 
 def _without(port: Port, paths: Collection[PurePosixPath]) -> Port:
@@ -47,8 +44,9 @@ def _loses_a_name(port: Port, rest: Port, wanted: Names, toolchain: Toolchain) -
     return whole is None or bool(at_risk & (whole.usable | (whole.declared - kept.declared)))
 
 
-def _in_needed_files(errors: list[Diagnostic], port: Port, toolchain: Toolchain) -> list[Diagnostic]:
+def errors_in_needed_files(port: Port, toolchain: Toolchain) -> list[Diagnostic]:
     """Without the errors of files that no name of the contract would miss."""
+    errors = errors_with(port, {}, toolchain)
     paths = {each.path for each in errors}
     if len(paths) == 1 or not (whole := findings_despite_errors(port, toolchain)):
         return errors
