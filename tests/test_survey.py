@@ -88,7 +88,17 @@ def test_a_port_of_accuracy_alone_is_tested():
     alone = "class Accuracy(dim: Int = -1, threshold: Float? = null) : " + metric_body()
     kept = {"Metric.kt"}
     port_with(without={path.name for path in plant(PORT).iterdir()} - kept, files={"Accuracy.kt": alone})
-    run(*VERIFY, "--partial", "-k", "updates-go-on-after-a-refusal", "-k", "for-batch-twice", "--junit", "out.xml", status=1)
+    run(
+        *VERIFY,
+        "--partial",
+        "-k",
+        "updates-go-on-after-a-refusal",
+        "-k",
+        "for-batch-twice",
+        "--junit",
+        "out.xml",
+        status=1,
+    )
     failures = [failure.text for failure in ElementTree.parse("out.xml").iter("failure")]
     assert any("42.0" in text for text in failures)
     assert "No test would run" in run(*VERIFY, "--partial", "-k", "reduce-", status=2)
