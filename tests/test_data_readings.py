@@ -31,6 +31,7 @@ READ = {
     "credit_score,p_value,label,pred / 700,0.1,1,1 / 350,0.9,0,1": "11 01",
     "label,pred,score / 1,1,5 / 0,1,2 / 0,0,4": "11 01 00",
     "label,score,output,category / 1,.9,a text,hats / 0,.4,another,shoes": "11 00",
+    "y_true,category,p1 / 1,0,.9 / 0,1,.2": "11 00",
     "label,pred,correct / 1,1,1 / 0,1,0 / 0,0,1": "11 01 00",
     "truth,pred,same / 1,1,True / 0,1,False / 0,0,True": "11 01 00",
     "Actual Class,Predicted Class,Truth / 1,1,True / 0,0,True / 1,0,False": "11 00 10",
@@ -121,6 +122,7 @@ OFFERED = {
     "actual,p_new,p_base / 1,.9,.4 / 0,.2,.1": ["11 00", "10 00"],
     "true_a,true_b,pred_a,pred_b / 1,0,1,1 / 0,1,0,1": ["11 00", "01 11"],
     "Survived,Predicted,Truth / 1,1,True / 0,0,True / 0,1,False": ["11 00 01", "11 10 01"],
+    "Class,Predicted,Truth / 1,1,True / 0,0,True / 0,1,False": ["11 00 01", "11 10 01"],
     "label,y_pred,score / 1,1,0.9 / 1,1,0.4 / 0,0,0.1": ["11 11 00", "11 10 00"],
     "label,pred,prob_0,prob_1 / 1,1,.1,.9 / 0,0,.3,.7": ["11 00", "11 01"],
     # No header names a role

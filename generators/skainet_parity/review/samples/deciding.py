@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +13,11 @@ from skainet_parity.review.samples.choices import Choices, Proposal
 from skainet_parity.review.samples.classes import UnclearClassesError, require_labels
 from skainet_parity.review.samples.headers import Claim
 from skainet_parity.review.samples.label_columns import is_renaming
-from skainet_parity.review.samples.proposing import Proposer
-from skainet_parity.review.samples.reading import Samples, read
+from skainet_parity.review.samples.proposing import proposals_for
+from skainet_parity.review.samples.reading import Samples
 from skainet_parity.review.samples.sheet import Sheet
 from skainet_parity.review.samples.spelling import number_in
+from skainet_parity.review.samples.trial import Trial
 
 _MOST_TRIED = 40
 
@@ -40,31 +40,12 @@ class UnsettledError(ParityError):
 
 
 def samples_of(sheet: Sheet, given: Choices) -> Samples:
-    @cache
-    def attempt(choices: Choices) -> Samples | ParityError:
-        try:
-            return read(sheet, choices)
-        except ParityError as error:
-            return error
-
-    def outcomes(proposal: Proposal) -> Iterator[Offer | str]:
-        """What it gives, and what stands against it."""
-        outcome = attempt(proposal.choices)
-        if isinstance(outcome, Samples):
-            yield Offer(proposal.choices, outcome)
-            yield proposal.doubt
-            return
-        yield str(outcome)
-        for order in outcome.orders if isinstance(outcome, UnclearClassesError) else []:
-            choices = replace(proposal.choices, classes=order)
-            if isinstance(remedied := attempt(choices), Samples):
-                yield Offer(choices, remedied)
-
-    proposals = Proposer(sheet, given, attempt).proposals()
+    trial = Trial(sheet, given)
+    proposals = proposals_for(trial)
     if not proposals:
         raise _nothing_to_read(sheet, given)
     weighed = [each for each in proposals if not each.doubt] or proposals
-    found = [outcome for proposal in weighed[:_MOST_TRIED] for outcome in outcomes(proposal)]
+    found = [outcome for proposal in weighed[:_MOST_TRIED] for outcome in _outcomes(trial, proposal)]
     offers = _distinct([each for each in found if isinstance(each, Offer)])
     objection = next((each for each in found if isinstance(each, str) and each), "")
     if objection:
@@ -72,6 +53,20 @@ def samples_of(sheet: Sheet, given: Choices) -> Samples:
     if len(offers) > 1 or len(weighed) > _MOST_TRIED:
         raise UnsettledError(_disagreement(offers), offers)
     return offers[0].samples
+
+
+def _outcomes(trial: Trial, proposal: Proposal) -> Iterator[Offer | str]:
+    """What it gives, and what stands against it."""
+    outcome = trial.outcome(proposal.choices)
+    if isinstance(outcome, Samples):
+        yield Offer(proposal.choices, outcome)
+        yield proposal.doubt
+        return
+    yield str(outcome)
+    for order in outcome.orders if isinstance(outcome, UnclearClassesError) else []:
+        choices = replace(proposal.choices, classes=order)
+        if isinstance(remedied := trial.outcome(choices), Samples):
+            yield Offer(choices, remedied)
 
 
 def _distinct(offers: list[Offer]) -> list[Offer]:

@@ -71,8 +71,8 @@ def likeliest(pairs: Sequence[tuple[Column, Column]]) -> list[tuple[Column, Colu
     return sorted(close, key=lambda pair: (gaps[pair], not pair[0].is_numeric, not pair[1].is_numeric))
 
 
-def without_flags(columns: Sequence[Column]) -> list[Column]:
-    """Drops a column that says whether two others agree. Among two classes each of the three does so, and only a
+def flags_among(columns: Sequence[Column]) -> set[Column]:
+    """The columns that say whether two others agree. Among two classes each of the three does so, and only a
     header such as `Truth`, or the words true and false, give the flag away."""
 
     def stands_out(flag: Column, other: Column) -> bool:
@@ -80,17 +80,16 @@ def without_flags(columns: Sequence[Column]) -> list[Column]:
             flag.header.may_be_flag and not other.header.may_be_flag and not _is_spelled_as_flag(other, flag)
         )
 
-    flags = {
+    return {
         flag
         for flag, *others in permutations(columns[:_MOST_COMPARED], 3)
         if all(stands_out(flag, other) for other in others) and says_if_equal(flag, *others)
         if any(each.header.targets >= Claim.USUAL for each in others)
         and any(each.header.predictions for each in others)
     }
-    return [column for column in columns if column not in flags]
 
 
-def unnamed_rivals(target: Column, predicted: Column, sheet: Sheet) -> list[Column]:
+def hidden_targets(target: Column, predicted: Column, sheet: Sheet) -> list[Column]:
     """Columns that fit better than a weakly named target, or of which it may say if they equal the predictions."""
     if is_weak(target):
         return [
@@ -98,7 +97,8 @@ def unnamed_rivals(target: Column, predicted: Column, sheet: Sheet) -> list[Colu
         ]
     if not target.header.may_be_flag:
         return []
-    others = [each for each in unnamed_labels(sheet) if not _is_spelled_as_flag(each, target)]
+    weak = [each for each in sheet.with_role(lambda header: header.targets is Claim.WEAK) if not each.is_fractional]
+    others = [each for each in [*weak, *unnamed_labels(sheet)] if not _is_spelled_as_flag(each, target)]
     return [each for each in others if says_if_equal(target, each, predicted) and overlap(each, predicted)]
 
 

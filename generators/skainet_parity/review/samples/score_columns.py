@@ -28,15 +28,12 @@ def score_proposals(sheet: Sheet, target: Column, given: Choices) -> list[Propos
     return [proposal for group in groups for proposal in _proposals(target, group, given)]
 
 
-def unnamed_score_proposals(sheet: Sheet, target: Column, given: Choices) -> list[Proposal]:
+def unnamed_score_groups(sheet: Sheet, target: Column) -> list[list[Column]]:
     """For a file in which no header names the predictions."""
     shares = _unnamed_shares(sheet, target)
     if len(shares) > 1 and _sum_to_one(shares):
-        groups = [shares]
-    else:
-        groups = [[each] for each in shares] if len(shares) <= _MOST_UNNAMED else []
-    doubt = "no header names the predictions."
-    return [proposal for group in groups for proposal in _proposals(target, (group, doubt), given)]
+        return [shares]
+    return [[each] for each in shares] if len(shares) <= _MOST_UNNAMED else []
 
 
 def _proposals(target: Column, group: _Group, given: Choices) -> list[Proposal]:
