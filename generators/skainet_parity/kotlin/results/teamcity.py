@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from skainet_parity.kotlin.emit.plan import TestKey, key_of
-from skainet_parity.kotlin.results.model import Observation, Outcome, Result
+from skainet_parity.kotlin.results.model import Outcome, Result, observations_in
 
-_EVENT = re.compile(r"##teamcity\[(\w+) (.*)\]\r?$|##parity\[(.*)\]\r?$", re.MULTILINE)
-_FIELD = re.compile(r"\b(\w{1,20})='((?:[^|']|\|.)*+)'")
-_OBSERVATION = re.compile(r"(\d{1,9}):([^:;]*):(\w+):(ok|wrong)")
+_FIELD = re.compile(r" (\w+)='((?:[^|'\n]++|\|.)*+)'")
+# Strict to the end of the line, so that nothing a port printed before it on that line can swallow it.
+_EVENT = re.compile(rf"##teamcity\[(\w+)((?:{_FIELD.pattern})++) ?\]\r?$", re.MULTILINE)
+_FAILURE_SIGN = "##teamcity[testFailed"
 _ESCAPES = {"n": "\n", "r": "\r", "x": "\x85", "l": "\u2028", "p": "\u2029"}
 
 
@@ -21,30 +22,28 @@ class Transcript:
 
 def read(output: str) -> Transcript:
     transcript = Transcript()
-    class_name, now, start = "", 0.0, 0.0
-    failure: dict[str, str] | None = None
-    observations: frozenset[Observation] = frozenset()
-    for event, body, observed in _EVENT.findall(output):
-        fields = {
-            name: re.sub(r"\|(.)", lambda m: _ESCAPES.get(m[1], m[1]), text) for name, text in _FIELD.findall(body)
-        }
+    class_name, now, start, position = "", 0.0, 0.0, 0
+    failure: dict[str, str] = {}
+    for found in _EVENT.finditer(output):
+        event, fields = found[1], {name: _unescaped(text) for name, text in _FIELD.findall(found[2])}
         if event == "clock":  # From our runner for Node, because kotlin.test gives no durations on Wasm.
             now = _seconds(fields.get("ms"), now)
         elif event == "testSuiteStarted":
             class_name = fields.get("name", "")
         elif event == "testStarted":
             transcript.unfinished = key_of(class_name, fields.get("name", ""))
-            failure, observations, start = None, frozenset(), now
+            failure, start, position = {}, now, found.end()
         elif event == "testFailed":
             failure = fields
         elif event == "testFinished" and transcript.unfinished:
-            seconds = _seconds(fields.get("duration"), now - start)
-            transcript.finished.append((transcript.unfinished, _result(failure, observations, seconds)))
+            result = _result(output[position : found.start()], failure, _seconds(fields.get("duration"), now - start))
+            transcript.finished.append((transcript.unfinished, result))
             transcript.unfinished = None
-        elif not event:
-            found = _OBSERVATION.findall(observed)
-            observations = frozenset(Observation(int(s), reading, a, v == "ok") for s, reading, a, v in found)
     return transcript
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\|(.)", lambda found: _ESCAPES.get(found[1], found[1]), text) if "|" in text else text
 
 
 def _seconds(milliseconds: str | None, otherwise: float) -> float:
@@ -54,13 +53,16 @@ def _seconds(milliseconds: str | None, otherwise: float) -> float:
         return otherwise
 
 
-def _result(failure: dict[str, str] | None, observations: frozenset[Observation], seconds: float) -> Result:
-    if failure is None:
+def _result(printed: str, failure: dict[str, str], seconds: float) -> Result:
+    observations = observations_in(printed)
+    if _FAILURE_SIGN not in printed:
         return Result(Outcome.PASSED, "", observations, seconds)
     kind = failure.get("details", "").partition("\n")[0].partition(":")[0].strip()
-    return Result.of_exception(kind, failure.get("message", ""), observations, seconds)
+    message = failure.get("message", "The test failed, and other output garbled its report.")
+    return Result.of_exception(kind, message, observations, seconds)
 
 
 def other_output(output: str) -> str:
     """What the process said besides its reports."""
-    return "\n".join(line for line in _EVENT.sub("", output).splitlines() if line.strip())
+    lines = _EVENT.sub("", output).splitlines()
+    return "\n".join(line for line in lines if line.strip() and not line.startswith("##parity["))
