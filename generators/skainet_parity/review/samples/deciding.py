@@ -12,11 +12,10 @@ from skainet_parity.review.pairs import pairs_of
 from skainet_parity.review.samples.choices import Choices, Proposal
 from skainet_parity.review.samples.classes import UnclearClassesError, require_labels
 from skainet_parity.review.samples.headers import Claim
-from skainet_parity.review.samples.label_columns import is_renaming
+from skainet_parity.review.samples.label_columns import is_renaming, lacks_header
 from skainet_parity.review.samples.proposing import proposals_for
 from skainet_parity.review.samples.reading import Samples
 from skainet_parity.review.samples.sheet import Sheet
-from skainet_parity.review.samples.spelling import number_in
 from skainet_parity.review.samples.trial import Trial
 
 _MOST_TRIED = 40
@@ -107,10 +106,14 @@ def _nothing_to_read(sheet: Sheet, given: Choices) -> ParityError:
     for column in [*named, *(each for each in sheet.columns if each.header.scores >= Claim.USUAL)]:
         if column not in sheet.readable or (column in named and not column.is_wide and column.header.is_bare):
             require_labels([column.labels])  # Names the cause, if that column is unfit.
-    if all(number_in(each.title) is not None for each in sheet.columns):
+    if sheet.readable and all(map(lacks_header, sheet.readable)):
         return ParityError("its first row is no header. Add one, such as y_true,y_pred.")
     has_targets = given.target is not None or any(each.header.targets for each in named)
-    has_predictions = any(each.header.scores or each.header.predictions for each in sheet.columns)
+    has_predictions = (
+        given.predicted is not None
+        or bool(given.scores)
+        or any(each.header.scores or each.header.predictions for each in sheet.columns)
+    )
     if has_targets:
         lack, options = "predicted labels or scores", "--predicted-column or --score-columns"
     elif has_predictions:

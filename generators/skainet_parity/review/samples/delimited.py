@@ -86,7 +86,8 @@ def _find_header(content: bytes, choices: Choices) -> _Layout:
 def _promise(layout: _Layout, choices: Choices) -> tuple[int, ...]:
     below = [cells for cells in layout.first_rows if any(cells)]
     fitting = sum(1 < len(cells) <= len(layout.titles) for cells in below)
-    is_table = sum(map(bool, layout.titles)) > 1 and 2 * fitting >= len(below)
+    titles = list(filter(None, layout.titles))
+    is_table = len(titles) > 1 and not all(map(_DECIMAL.fullmatch, titles)) and 2 * fitting >= len(below)
     # A row of samples may hold labels such as `true` and `P`, which then come again below it.
     is_header = (
         is_table and not _has_decimals(layout.titles) and not any(_shares_a_cell(each, layout.titles) for each in below)

@@ -7,7 +7,7 @@ import numpy as np
 
 from skainet_parity.review.samples.headers import Claim
 from skainet_parity.review.samples.sheet import Column, Sheet
-from skainet_parity.review.samples.spelling import Key, key_of, polarity_of
+from skainet_parity.review.samples.spelling import Key, key_of, number_in, polarity_of
 from skainet_reference.primitives import Array
 
 ALIKE = 0.5
@@ -46,7 +46,8 @@ def overlap(target: Column, predicted: Column) -> float:
 
 def _are_plainly_alike(*columns: Column) -> bool:
     kinds = {type(key) for column in columns for key in _classes(column)}
-    return len(kinds) == 1 and all(each.header.is_bare and not is_weak(each) for each in columns)
+    are_small = all(isinstance(key, str) or abs(key) < 10 for column in columns for key in _classes(column))
+    return len(kinds) == 1 and are_small and all(each.header.is_bare and not is_weak(each) for each in columns)
 
 
 def fits(target: Column, predicted: Column) -> bool:
@@ -124,6 +125,11 @@ def unnamed_partners(column: Column, sheet: Sheet) -> list[Column]:
     shares = {each: overlap(each, column) for each in reversed(unnamed_labels(sheet)) if each is not column}
     best = max([ALIKE, *shares.values()])
     return [each for each, share in shares.items() if share == best]
+
+
+def lacks_header(column: Column) -> bool:
+    """Whether its title may be a first sample."""
+    return number_in(column.title) is not None or (not column.is_fractional and column.title in column.labels.texts)
 
 
 def has_own_classes(column: Column) -> bool:

@@ -111,10 +111,10 @@ def _of_unfit(trial: Trial, targets: list[Column], predicted: list[Column]) -> l
 
 
 def _of_implied_predictions(trial: Trial, targets: list[Column]) -> list[Proposal]:
-    """`label` is the prediction beside `true_label`, or before its own score, as pipelines write it."""
+    """`label` is the prediction beside `true_label`, or before its own score. So is mlr3's `response`."""
     found = []
     for column in _named(trial, lambda header: header.targets):
-        if "label" not in column.header.words or column.header.says_true or column.is_wide:
+        if not column.header.words & {"label", "response"} or column.header.says_true or column.is_wide:
             continue
         others = [each for each in targets if each is not column and labels.overlap(each, column) >= labels.ALIKE]
         if not _is_followed_by_its_score(trial, column):

@@ -133,7 +133,9 @@ def _called_as_classes(sheet: Sheet, target: Column, labels: Sequence[str]) -> I
 
 def _unnamed_shares(sheet: Sheet, target: Column) -> list[Column]:
     unnamed = (each for each in sheet.readable if not each.header.scores and not each.header.predictions)
-    fractions = (each for each in unnamed if each.shape == target.shape[:1] and each.is_fractional)
+    fractions = (
+        each for each in unnamed if each is not target and each.shape == target.shape[:1] and each.is_fractional
+    )
     return [each for each in fractions if (rows := _first_rows([each])).size and 0 <= rows.min() <= rows.max() <= 1]
 
 

@@ -177,12 +177,16 @@ class Sheet:
             self._find_targets_by_subject()
 
     def _find_targets_by_subject(self) -> None:
-        """`churn` holds the targets of `predicted_churn`."""
+        """`churn` or `is_churn` holds the targets of `predicted_churn`."""
         subjects = {
             plain(each.header.subject) for each in self.columns if each.header.predictions or each.header.scores
         }
         for column in self.columns:
-            if column.title and plain(column.title) in subjects and not column.header.has_role:
+            if (
+                column.title
+                and plain(re.sub(r"(?i)^(is|has)[ _]", "", column.title)) in subjects
+                and not column.header.has_role
+            ):
                 column.header = replace(column.header, targets=Claim.USUAL)
 
     def __getitem__(self, name: str) -> Column:

@@ -37,12 +37,12 @@ def predictions(trial: Trial, targets: list[Column]) -> Iterator[Proposal]:
     for target in targets:
         others = [each for each in targets if each is not target and labels.overlap(target, each) >= labels.ALIKE]
         for each in [*others, *labels.unnamed_partners(target, trial.sheet)]:
-            if not each.header.says_true:
+            if labels.is_weak(target) or not each.header.says_true:
                 yield trial.of_labels(target, each, _NO_PREDICTIONS)
         for group in unnamed_score_groups(trial.sheet, target):
             given = replace(trial.given, scores=tuple(each.name for each in group))
             yield from (each._replace(doubt=_NO_PREDICTIONS) for each in score_proposals(trial.sheet, target, given))
-    columns = [] if targets else labels.unnamed_labels(trial.sheet)
+    columns = [] if targets else [e for e in labels.unnamed_labels(trial.sheet) if not labels.lacks_header(e)]
     for pair in combinations(columns, 2) if len(columns) <= _MOST_PAIRED else []:
         if labels.overlap(*pair) >= labels.ALIKE:
             for target, predicted in (pair, pair[::-1]):
