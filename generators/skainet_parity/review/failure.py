@@ -91,10 +91,19 @@ def _required(case: Case, number: int) -> str:
 def _is_wrong(case: Case, number: int, port: _AtStep) -> bool:
     if number > len(case.steps):
         return False
-    answers = [each for column in port.values() for each in column.items()]
+    answers = [
+        (reading, answer)
+        for column in port.values()
+        for reading, answer in column.items()
+        if not (answer == REFUSED and case.may_refuse)
+    ]
     if number and (expect := case.steps[number - 1].expect):
         return any(_differs(expect, reading, answer) for reading, answer in answers)
-    return any(answer != _required(case, number) for _, answer in answers)
+    return any(
+        answer != _required(case, number)
+        for reading, answer in answers
+        if not (number and answer == REFUSED and reading.averaging == "binary")  # It may refuse in update already.
+    )
 
 
 def _differs(expect: Averages, reading: Reading, answer: float | str | None) -> bool:

@@ -24,7 +24,7 @@ def columns_of(title: str, series: pl.Series, rows: Array) -> Iterator[Column]:
     elif isinstance(kind, pl.List | pl.Array):
         yield Column(title, partial(_rectangle, title, series, rows), rows)
     elif kind.is_numeric():
-        yield Column(title, (series.cast(pl.Float64) if kind.is_decimal() else series).to_numpy, rows)
+        yield Column(title, partial(_numbers, series), rows)
     elif kind == pl.String and _LIST_OF_NUMBERS.fullmatch((series[0] or "").rstrip()):
         yield Column(title, lambda: _rectangle(title, _split(series), rows), rows)
     elif kind in (pl.String, pl.Boolean, pl.Categorical, pl.Enum, pl.Null):
@@ -35,6 +35,11 @@ def columns_of(title: str, series: pl.Series, rows: Array) -> Iterator[Column]:
 
 def _refuse(title: str, kind: pl.DataType) -> Array:
     raise ParityError(f"{title} holds {kind}, not labels or scores.")
+
+
+def _numbers(series: pl.Series) -> Array:
+    is_foreign = series.dtype in (pl.Decimal, pl.Int128, pl.UInt128) or series.has_nulls()  # To NumPy.
+    return (series.cast(pl.Float64) if is_foreign else series).to_numpy()
 
 
 def _split(series: pl.Series) -> pl.Series:
@@ -51,7 +56,7 @@ def _rectangle(title: str, series: pl.Series, rows: Array) -> Array:
     values = lists.explode()
     if not values.dtype.is_numeric() and values.dtype != pl.Boolean:
         _refuse(title, series.dtype)
-    return values.to_numpy().reshape(len(series), -1)
+    return _numbers(values).reshape(len(series), -1)
 
 
 class TextColumn(Column):

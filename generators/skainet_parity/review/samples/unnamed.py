@@ -37,7 +37,7 @@ def predictions(trial: Trial, targets: list[Column]) -> Iterator[Proposal]:
     for target in targets:
         others = [each for each in targets if each is not target and labels.overlap(target, each) >= labels.ALIKE]
         for each in [*others, *labels.unnamed_partners(target, trial.sheet)]:
-            if labels.is_weak(target) or not each.header.says_true:
+            if not each.is_wide and (labels.is_weak(target) or not each.header.says_true):
                 yield trial.of_labels(target, each, _NO_PREDICTIONS)
         for group in unnamed_score_groups(trial.sheet, target):
             given = replace(trial.given, scores=tuple(each.name for each in group))
