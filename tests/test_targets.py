@@ -6,14 +6,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from commands import run, spawn
+from commands import run, spawn, write
 from kotlin_ports import FAULTS, on_reset, plant
+from skainet_parity.base.contract import ALL_TARGETS
 from skainet_parity.kotlin.emit.kotlin import render
 from skainet_parity.kotlin.emit.plan import Kind, plan
 from skainet_parity.kotlin.toolchain.compiler import classpath
 from skainet_parity.kotlin.toolchain.maven import Artifact
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
-from skainet_parity.kotlin.verify.build import build, is_built
+from skainet_parity.kotlin.verify.build import build, is_built, probe
 from skainet_parity.kotlin.verify.execute import run_tests
 from skainet_parity.kotlin.verify.ports import source_port
 
@@ -74,6 +75,20 @@ def test_a_warm_jvm_keeps_nothing_of_a_run_and_outlives_a_crash_and_a_hang(three
         assert "timed out after 3 s" in problem
         assert failing(built_with(""), three_tests, toolchain) == set()
     assert leftover_processes() == []
+
+
+@pytest.mark.parametrize("target", ALL_TARGETS)
+def test_a_port_is_common_code_and_may_have_jvm_annotations(target):
+    write(
+        "port/Label.kt",
+        "import kotlin.jvm.*\n@JvmInline value class Label(val id: Int)\nobject L { @JvmStatic fun f() = 1 }",
+    )
+    calls = {PurePosixPath("Calls.kt"): "fun sound() = Label(L.f())\nfun unsound() = L.g()"}
+    with Toolchain([target]) as toolchain:
+        errors = probe(source_port(Path("port")), calls, target, toolchain)
+    assert [(str(error.path), error.line, "unresolved reference 'g'" in error.message) for error in errors] == [
+        ("Calls.kt", 2, True)
+    ]
 
 
 def test_native_fails_a_wrong_value_and_survives_a_crash_and_a_hang(leftover_processes):

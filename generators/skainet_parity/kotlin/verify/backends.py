@@ -7,7 +7,7 @@ import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from skainet_parity.base.errors import ParityError
@@ -89,12 +89,14 @@ class Jvm(Backend):
 
     def program(self, modules: Sequence[Module]) -> Built:
         jars = [module.code for module in reversed(modules)]
-        java = [self._toolchain.java.path, *RUNNER_JVM_OPTIONS, *(_VECTOR_OPTIONS if self._release else [])]
 
-        def runner(more: list[Path]) -> Command:
-            return [*java, "-cp", classpath([*more, *self._libraries, self._toolchain.helpers]), "parity.JUnitRunner"]  # type: ignore[list-item]
+        def runner(more: list[Path], *options: str) -> Command:
+            options += (*RUNNER_JVM_OPTIONS, *(_VECTOR_OPTIONS if self._release else []))
+            entries = classpath([*more, *self._libraries, self._toolchain.helpers])
+            return [self._toolchain.java.path, *options, "-cp", entries, "parity.JUnitRunner"]
 
-        resident = self._toolchain.resident(runner([])) if self._toolchain.watching else None
+        # Classes that are loaded anew for each short run never repay the optimising JIT.
+        resident = self._toolchain.resident(runner([], "-XX:TieredStopAtLevel=1")) if self._toolchain.watching else None
         return Built(self.target, runner(jars), [*jars, *self._libraries], resident)
 
 
@@ -104,6 +106,10 @@ class _Klibs(Backend):
     def module(self, name: str, folder: Path) -> Module:
         klib = folder / f"{name}.klib"
         return Module(klib, klib, _entries_digest(klib, "default/linkdata/", "default/ir_inlinable_functions/"))
+
+    def _as_common_code(self, name: str, sources: Path) -> list[str]:
+        """Off the JVM, only common code may have annotations such as @JvmStatic, which SKaiNET's has."""
+        return ["-Xmulti-platform", f"-Xcommon-sources={sources}"] if name == "port" else []
 
     def _link_key(self, modules: Sequence[Module], *more: str) -> str:
         return f"builds/{digest(self.setup, self.target, *(module.code.parent.name for module in modules), *more)}"
@@ -119,7 +125,7 @@ class Web(_Klibs):
         klibs = [module.code for module in below]
         options = [*self._options(name, klibs, folder), f"-Xklib-relative-path-base={sources}"]
         options += [f"-Xfriend-modules={classpath(klibs)}"] if klibs else []
-        reply = self._run(*options, "-Xir-produce-klib-file", sources)
+        reply = self._run(*options, *self._as_common_code(name, sources), "-Xir-produce-klib-file", sources)
         if reply.exit_code == "OK" and self.family(name) == "wasm":
             _mark_for_both_wasm_targets(folder / f"{name}.klib")
         return reply
@@ -155,7 +161,7 @@ class Web(_Klibs):
                     (state / "cache").mkdir(parents=True)
                 klibs = [Path(shutil.copy(module.code, state)) for module in modules]
                 reply = self._link(klibs, folder, f"-Xcache-directory={state / 'cache'}")
-                if reply.exit_code != "OK":  # On Wasm it can, when the port starts to use more of the standard library.
+                if reply.exit_code != "OK":  # On Wasm it may fail when the port uses more of the standard library.
                     discard(place)
                 if reply.exit_code == "OK" or is_new:
                     break
@@ -175,6 +181,7 @@ class Native(_Klibs):
     def compile(self, name: str, sources: Path, below: Sequence[Module], folder: Path) -> Reply:
         klibs = [module.code for module in below]
         options = [*self._options(klibs), *(["-friend-modules", classpath(klibs)] if klibs else [])]
+        options += self._as_common_code(name, sources)
         return self._run(*options, "-produce", "library", "-module-name", name, "-o", folder / name, sources)
 
     def program(self, modules: Sequence[Module]) -> Built:
@@ -197,6 +204,7 @@ def backend_for(target: str, release: Sequence[Path], toolchain: Toolchain) -> B
     return kind(target, release, toolchain)
 
 
+@lru_cache  # The path names the content, and one run asks several times.
 def _entries_digest(archive: Path, *prefixes: str) -> str:
     with zipfile.ZipFile(archive) as opened:
         names = sorted(name for name in opened.namelist() if name.startswith(prefixes))
