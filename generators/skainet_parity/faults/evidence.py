@@ -88,13 +88,14 @@ class _CountsEvidence(Evidence):
 
 
 def evidence_on(target: str, run: Run, trials: Mapping[str, Trial | ReduceTrial]) -> Iterator[Evidence]:
-    """A test that did not run to its end gives none: no modelled fault crashes."""
+    """No modelled fault crashes or mistreats a tensor, so a test that saw such a thing gives none."""
     for case_id, trial in trials.items():
         results = run.reported(target, case_id)
         counts = results.pop(Kind.ACCUMULATOR, None)
         readings = frozenset(run.readings_of(trial.case))
         for result in results.values():
-            if result.outcome in (Outcome.PASSED, Outcome.FAILED):
+            only_values = all(each.reading in readings for each in result.wrong_answers)
+            if only_values and result.outcome in (Outcome.PASSED, Outcome.FAILED):
                 yield Evidence(trial, readings, result.wrong_answers)
         only_counts_fail = all(result.outcome.severity <= Outcome.PASSED.severity for result in results.values())
         if counts and counts.outcome is Outcome.FAILED and only_counts_fail and isinstance(trial, Trial):

@@ -7,7 +7,7 @@ import numpy as np
 
 from skainet_parity.base.contract import REFUSED
 from skainet_parity.base.metrics import READINGS
-from skainet_parity.base.text import counted, listed
+from skainet_parity.base.text import listed
 from skainet_parity.fixtures.known_failures import PortAnswer
 from skainet_parity.fixtures.model import AnyCase, Case, ReduceCase, Tensor, shortest
 from skainet_parity.kotlin.results.model import WRONG, Failure, Observation, Run, counts_answer, counts_reading
@@ -123,10 +123,19 @@ def first_line(run: Run, failure: Failure) -> str:
     return " ".join(lines_of(run, failure)[:2])
 
 
-def first_step(failure: Failure) -> int | None:
-    """The first at which the port went wrong, if the tests said."""
+def deciding_step(failure: Failure) -> int | None:
+    """The step at which the port first went wrong or, for a wrong value, the largest update that led to it."""
     wrong = (each for result in failure.every_result for each in result.wrong_answers)
-    return min((each.step for each in wrong if each.step or each.reading not in _HABITS), default=None)
+    first = min((each.step for each in wrong if each.step or each.reading not in _HABITS), default=None)
+    steps = failure.case.steps[:first] if isinstance(failure.case, Case) and first else []
+    if not steps or not steps[-1].expect:
+        return first
+    work = {}
+    for number, step in reversed(list(enumerate(steps[:-1], 1))):
+        if not step.update:
+            break
+        work[number] = step.update.predictions.volume * step.update.repeat
+    return max(work, key=work.__getitem__, default=first)
 
 
 def covers_all(readings: Collection[str], asked: set[str]) -> bool:
@@ -138,8 +147,8 @@ def _subject(readings: list[str], asked: set[str]) -> tuple[str, ...]:
 
 
 def input_line(failure: Failure) -> str | None:
-    """The update that the first wrong answer follows, if one line can hold it."""
-    case, step = failure.case, first_step(failure)
+    """The deciding update, if one line can hold it."""
+    case, step = failure.case, deciding_step(failure)
     updates = [each.update for each in case.steps[:step] if each.update] if isinstance(case, Case) and step else []
     if not isinstance(case, Case) or not updates or updates[-1].predictions.volume > _VALUES_ON_A_LINE:
         return None
@@ -148,7 +157,9 @@ def input_line(failure: Failure) -> str | None:
         parts.append(f"dim {case.dim}")
     if case.threshold is not None:
         parts.append(f"threshold {case.threshold}")
-    return ", ".join(parts) + (f", after {counted(len(updates) - 1, 'other update')}" if updates[1:] else "")
+    if (total := len(list(case.updates()))) > 1:
+        parts.append(f"in update {len(updates)} of {total}")
+    return ", ".join(parts)
 
 
 def _nested(tensor: Tensor) -> str:

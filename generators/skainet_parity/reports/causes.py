@@ -126,6 +126,9 @@ def _of_results(case: AnyCase, results: list[Result]) -> _Heading:
     elif any(each.outcome is Outcome.ERRORED for each in results):
         title = "The test crashed or was stopped"
         remedy = "Run the smallest case alone, and read its message."
+    elif rule == "views":
+        title = "Cases on sliced views fail, and no diagnosis explains them"
+        remedy = "Read each element with `data.get(*indices)`, never from the buffer behind the tensor."
     else:
         title = "No diagnosis explains these failures"
         remedy = "Hold the port's code against the rule, on the smallest case."

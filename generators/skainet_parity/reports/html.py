@@ -12,7 +12,7 @@ from skainet_parity.base.metrics import Reading
 from skainet_parity.base.rules import rule_text
 from skainet_parity.fixtures.known_failures import PortAnswer
 from skainet_parity.kotlin.results.model import UNACCEPTABLE, Failure, Outcome, Result, worst
-from skainet_parity.reports.answers import READING_NAMED, WrongAnswer, first_line, first_step, wrong_answers
+from skainet_parity.reports.answers import READING_NAMED, WrongAnswer, deciding_step, first_line, wrong_answers
 from skainet_parity.reports.report import ABOUT_HAZARDS, Report
 from skainet_parity.reports.standings import LEVEL_NAMES, Standing, cell_parts
 from skainet_parity.review.blocks import Block, Grid
@@ -110,7 +110,7 @@ def _by_column(failure: Failure) -> dict[str, dict[tuple[int, Reading], PortAnsw
 
 
 def _samples(failure: Failure) -> list[Block]:
-    step = first_step(failure)
+    step = deciding_step(failure)
     return [] if step is None else deciding_samples(failure.case, step)
 
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from skainet_parity.base.text import columns, counted, listed, printable
 from skainet_parity.kotlin.results.model import Failure
-from skainet_parity.reports.answers import exception_line, first_line, first_step, input_line, lines_of
+from skainet_parity.reports.answers import deciding_step, exception_line, first_line, input_line, lines_of
 from skainet_parity.reports.causes import Cause
 from skainet_parity.reports.report import ABOUT_HAZARDS, Report
 from skainet_parity.reports.standings import LEVEL_NAMES, cell_parts
@@ -115,7 +115,7 @@ def _worked(report: Report, failure: Failure, label: str, most_answers: int | No
     from skainet_parity.review.failure import deciding_samples
 
     yield _field(label, f"{failure.case.id} on {', '.join(failure.targets)}: {failure.case.why}")
-    if (step := first_step(failure)) is not None:
+    if (step := deciding_step(failure)) is not None:
         yield from (_field("", line) for line in as_text(deciding_samples(failure.case, step)).splitlines() if line)
     answers = lines_of(report.run, failure)
     yield from (_field("", line) for line in answers[:most_answers])
