@@ -106,7 +106,7 @@ def test_a_case_too_large_to_try_is_named_as_that(shipped_suite, small_tests):
     (huge,) = [t for t in plan(shipped_suite) if t.case.id == "batch-of-hits-past-2-pow-24" and t.kind is Kind.API]
     run = simulated(small_tests, ["f1-is-jaccard"])
     run = replace(run, tests=[*small_tests, huge])
-    run.results["jvm"][huge.key] = failed(huge.case, "2:micro f1:3fe0000000000000")
+    run.results["jvm"][huge.key] = failed(huge.case, f"2:{huge.case.readings[0]}:3fe0000000000000")
     assert [cause.title for cause in causes_of(run)] == [*titles("f1-is-jaccard"), "Too large to try a diagnosis on"]
 
 
