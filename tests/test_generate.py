@@ -166,6 +166,7 @@ def test_into_writes_a_compact_set_that_replaces_older_files(monkeypatch):
     (command,) = set(re.findall(r"Regenerate with: skainet-parity (.*)", text))
     monkeypatch.chdir(root)
     assert "up to date" in run(*shlex.split(command), "--check")
+    assert "up to date" in run("generate", "--into", ".", "--partial", "--check")
     assert "missing:" in run("generate", "--into", ".", "--full", "--check", status=1)
 
 

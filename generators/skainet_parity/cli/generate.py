@@ -62,6 +62,7 @@ def generate(
         changes = _gguf_changes(cases, place, known_failures)
     else:
         from skainet_parity.fixtures.known_failures import load_known_failures
+        from skainet_parity.kotlin.api import REQUIRED
         from skainet_parity.kotlin.emit import placement
         from skainet_parity.kotlin.emit.plan import plan
 
@@ -78,7 +79,9 @@ def generate(
         if not (tests := plan(suite.where(lambda case: not case.jvm_only), names)):
             reason = "the chosen cases test only internals, or names that the port lacks."
             raise ParityError(" ".join([f"No test would be written: {reason}", *left_out]))
-        changes = placement.changes(tests, names, roots, known, _command(place, cases.compact))
+        # Options that made no difference are not in the header, so that they make none to --check.
+        in_effect = {"compact": cases.compact, "full": full and bool(into), "partial": not names >= REQUIRED}
+        changes = placement.changes(tests, names, roots, known, _command(place, in_effect))
         ignored = sum(test.case.id in known for test in tests)
         summary = f"{counted(len(tests), 'test')}, {ignored} ignored as known failures."
         click.echo("\n".join([summary, *notes, *left_out]))
@@ -123,12 +126,12 @@ def _names_of(port: Path | None, partial: bool, public_only: bool) -> "Names":
     return found.names
 
 
-def _command(place: Path, compact: bool) -> str:
+def _command(place: Path, in_effect: dict[str, bool]) -> str:
     """This command as it is run from `place`. It holds no path of this machine, so `--check` agrees anywhere."""
     context = click.get_current_context()
     words = ["skainet-parity", "generate"]
     for option in context.command.params:
-        given = (context.params | {"compact": compact}).get(option.name or "")
+        given = (context.params | in_effect).get(option.name or "")
         if not given or option.name in ("only_check", "format_"):
             continue
         for value in given if isinstance(given, tuple) else [given]:

@@ -22,7 +22,7 @@ _CONSTANTS_PER_CLASS = 30_000  # A JVM class holds 65,535.
 _CONSTANTS_PER_STEP = 40
 _PLAIN_ID = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)+")
 _REVISION = re.compile(r"_r\d{6}$")
-_NOT_CONTENT = ("why", "credit", "tags")
+_NOT_CONTENT = ("why", "credit", "tags", "stated")
 
 
 class Kind(Enum):
@@ -49,8 +49,7 @@ class KotlinTest:
     @cached_property
     def function(self) -> str:
         """Only `[a-z0-9_]`. The revision at its end ties a result to the content of the case."""
-        content = [getattr(self.case, name) for name in self.case.__struct_fields__ if name not in _NOT_CONTENT]
-        revision = _digest(msgspec.msgpack.encode(content)) % 10**6
+        revision = _digest(msgspec.msgpack.encode(_content(msgspec.to_builtins(self.case)))) % 10**6
         return f"{_identifier(self.case.id)}_r{revision:06}"
 
     @property
@@ -68,6 +67,15 @@ def _identifier(case_id: str) -> str:
         return case_id.replace("-", "_")
     words = re.findall(r"[a-z0-9]+", case_id.lower())
     return f"{'_'.join(['case', *words])[:60]}__{_digest(case_id.encode()) % 10**14}"
+
+
+def _content(value: object) -> object:
+    """The same however a file spells it: 1 or 1.0, keys in any order, `reset:` or `reset: {}`."""
+    if isinstance(value, dict):
+        return {key: _content(value[key]) for key in sorted(value) if key not in _NOT_CONTENT} or None
+    if isinstance(value, list | tuple):
+        return [float(each) if isinstance(each, int | float) else _content(each) for each in value]
+    return value
 
 
 def _digest(content: bytes) -> int:
