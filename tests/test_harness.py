@@ -191,8 +191,8 @@ def test_a_sound_port_passes_though_its_averaging_has_another_value(built):
 @pytest.mark.parametrize(
     ("fault", "kind", "answer", "said"),
     [
-        ("keeps", Kind.API, (0, "inputs", "kept"), "keeps them and reads them later"),
-        ("keeps", Kind.ACCUMULATOR, (0, "inputs", "kept"), "keeps them and reads them later"),
+        ("keeps", Kind.API, (0, "inputs", "kept"), "kept and read later"),
+        ("keeps", Kind.ACCUMULATOR, (0, "inputs", "kept"), "kept and read later"),
         ("remembers", Kind.API, (0, "inputs", "kept"), "tensors are overwritten"),
         ("writes", Kind.API, (1, "inputs", "written"), "by Accuracy(dim, threshold): expected unchanged"),
         ("writes", Kind.ACCUMULATOR, (1, "inputs", "written"), "by ConfusionMatrixAccumulator"),
