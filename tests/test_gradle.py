@@ -33,6 +33,7 @@ pytestmark = pytest.mark.toolchain
 RELEASE = "maven:0.0.0-bundled"
 ACTIONLINT = Need("actionlint", (1, 7), "actionlint 1.7.*", ("--version",), r"([\d.]+)")
 LITERALS = {f"threshold-literal-0-{digit}" for digit in "136"}
+RESET_CASE = "reset-clears-every-counter"
 INT_COUNTERS = ("Averaging.kt", "tp + other.tp", "(tp + other.tp).toInt().toLong()")
 
 
@@ -80,28 +81,21 @@ def test_a_checkout_is_tested_on_its_own_targets_and_left_as_it_was(checkout):
 def test_a_half_finished_port_is_tested_in_both_modules_and_for_width(checkout):
     sources = plant(checkout / METRIC_SOURCES, INT_COUNTERS)
     (sources / "F1Score.kt").unlink()
-    arguments = [
-        "--target",
-        "jvm",
-        "-k",
-        "width-of-tp",
-        "-k",
-        "reduce-worked-example",
-        "-k",
-        "reset-clears-every-counter",
-    ]
-    assert "F1Score" in verify(checkout, *arguments, "--partial", status=1)
+    arguments = ["--target", "jvm", "-k", "reduce-worked-example", "-k", RESET_CASE]
+    assert "F1Score" in verify(checkout, *arguments, "-k", "width-of-tp", "--partial", status=1)
     assert outcomes("out.xml") == {("jvm", "width-of-tp"): "failed"}
-    del arguments[2:4]
     assert "F1Score" in verify(checkout, *arguments, status=1)
     assert "F1Score" in verify(checkout, *arguments, "--partial")
 
 
+def test_the_widest_case_fits_the_heap_of_a_build_that_sets_none(checkout):
+    plant(checkout / METRIC_SOURCES)
+    verify(checkout, "--target", "jvm", "-k", "target-past-2-pow-24")
+
+
 def test_a_test_that_hangs_is_ended(checkout):
     plant(checkout / METRIC_SOURCES, on_reset("while (totals.isNotEmpty()) Unit.hashCode()"))
-    output = verify(
-        checkout, "--target", "jvm", "--public-only", "-k", "reset-clears-every-counter", "--timeout", 5, status=2
-    )
+    output = verify(checkout, "--target", "jvm", "--public-only", "-k", RESET_CASE, "--timeout", 5, status=2)
     assert "It gave no answer in 5 s" in output
 
 
