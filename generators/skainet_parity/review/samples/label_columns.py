@@ -13,7 +13,7 @@ from skainet_reference.primitives import Array
 ALIKE = 0.5
 """The overlap from which two columns have like classes."""
 _TELLING_ROWS = 6
-"""Fewer may share no class by chance."""
+"""Fewer may share no class, or match a pattern, by chance."""
 _MOST_COMPARED = 8
 _MOST_COLUMNS_OF_COUNTS = 4
 
@@ -45,9 +45,11 @@ def overlap(target: Column, predicted: Column) -> float:
 
 
 def _are_plainly_alike(*columns: Column) -> bool:
-    kinds = {type(key) for column in columns for key in _classes(column)}
-    are_small = all(isinstance(key, str) or abs(key) < 10 for column in columns for key in _classes(column))
-    return len(kinds) == 1 and are_small and all(each.header.is_bare and not is_weak(each) for each in columns)
+    """Small numbers in each, or one name in each, under headers that leave no doubt."""
+    classes = list(map(_classes, columns))
+    are_digits = all(isinstance(key, int) and abs(key) < 10 for keys in classes for key in keys)
+    are_names = all(list(map(type, keys)) == [str] for keys in classes)
+    return (are_digits or are_names) and all(each.header.is_bare and not is_weak(each) for each in columns)
 
 
 def fits(target: Column, predicted: Column) -> bool:
@@ -100,7 +102,9 @@ def hidden_targets(target: Column, predicted: Column, sheet: Sheet) -> list[Colu
         return []
     weak = [each for each in sheet.with_role(lambda header: header.targets is Claim.WEAK) if not each.is_fractional]
     others = [each for each in [*weak, *unnamed_labels(sheet)] if not _is_spelled_as_flag(each, target)]
-    return [each for each in others if says_if_equal(target, each, predicted) and overlap(each, predicted)]
+    is_telling = target.shape[0] >= _TELLING_ROWS or _is_spelled_as_flag(target, predicted)
+    alike = [each for each in others if (share := overlap(each, predicted)) == 1 or (share and is_telling)]
+    return [each for each in alike if says_if_equal(target, each, predicted)]
 
 
 def says_if_equal(flag: Column, first: Column, second: Column) -> bool:
