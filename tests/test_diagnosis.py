@@ -8,7 +8,7 @@ from simulated import BY_NAME, SKAINET, failed, quick_tests, simulated
 from skainet_parity.faults.diagnosis import diagnose
 from skainet_parity.faults.trial import Trial
 from skainet_parity.kotlin.emit.plan import Kind, plan
-from skainet_parity.kotlin.results.model import Result
+from skainet_parity.kotlin.results.model import Result, observations_in
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
 from skainet_parity.kotlin.verify.ports import source_port
 from skainet_parity.kotlin.verify.session import Session
@@ -140,6 +140,11 @@ def test_every_runner_gives_the_same_result(kind, message):
     result = Result.of_exception(kind, message)
     assert (result.outcome.value, result.message.splitlines()) == ("failed", ["Case a", "step 2"])
     assert [(each.step, each.reading, each.value) for each in result.wrong_answers] == [(2, "macro f1", "refused")]
+
+
+def test_what_a_port_prints_hides_no_observation():
+    (seen,) = observations_in("##parity[1:accuracy:refused:wrong " * 20_000 + "##parity[2:accuracy:accepted:ok]")
+    assert (seen.step, seen.agrees) == (2, True)
 
 
 def test_an_assertion_of_the_port_itself_is_a_crash():

@@ -17,9 +17,9 @@ from skainet_parity.kotlin.emit.plan import Kind, KotlinTest, TestKey
 _EXCEPTION_NAME = re.compile(r"([\w.$]*(?:Error|Exception|Throwable|NotEstablished))(?::[ \t]*|$)", re.MULTILINE)
 _WRONG_LINE = re.compile(r"^wrong\[(.*)\]\r?$\n?", re.MULTILINE)
 _WRONG_ANSWER = re.compile(r"(\d{1,9}):([^:;]*):(\w+)")
-_OBSERVED_LINE = re.compile(r"##parity\[(.*)\]\r?$", re.MULTILINE)
+_OBSERVED_LINE = re.compile(r"##parity\[((?:(?!##parity\[).)*)\]\r?$", re.MULTILINE)
 _OBSERVATION = re.compile(rf"{_WRONG_ANSWER.pattern}:(ok|wrong)")
-_STACK_FRAME = re.compile(r"^\s+at .*\n?", re.MULTILINE)
+_STACK_FRAME = re.compile(r"^[ \t]+at .*\n?", re.MULTILINE)
 
 
 class Outcome(Enum):
