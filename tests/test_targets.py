@@ -52,7 +52,7 @@ def test_a_watch_answers_for_the_sources_as_they_are_now(target, three_tests):
 
         assert failing_after() == set()
         assert MACRO in failing_after(FAULTS["f1-is-jaccard"], same_abi=True)
-        assert failing_after(("Precision.kt", "Float = 0.5f", "Float = 0.4f")) == {THRESHOLD}
+        assert failing_after(("Precision.kt", "Float = 0.5f", "Float = 0.4f"), same_abi=target != "jvm") == {THRESHOLD}
         more_of_the_library = on_reset('check("abc".padEnd(5).substring(1).toCharArray().sortedArray().size == 9)')
         assert failing_after(more_of_the_library) == {RESET}
         assert failing_after(on_reset("// Sound again.")) == set()

@@ -60,6 +60,7 @@ def edit(port):
 
 
 def watched(port, targets, edits):
+    forget_builds()  # Like Gradle's daemon, it has compiled the tests once.
     command = [*PROCESS, "verify", "--watch", "--target", ",".join(targets), "--port", port]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watching:
 

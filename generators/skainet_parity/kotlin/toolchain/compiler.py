@@ -67,9 +67,12 @@ class Compiler:
         self._unarchived = set(archived)
         # The JVM ignores an archive once a jar's time has changed.
         files = [f"{path} {path.stat().st_mtime_ns}" for path in [self._java.resolve(), *setup.jars]]
-        self._archive = f"class-archives/{digest(setup.java.version, *files, *sorted(archived))}"
+        self._archive, widest = (
+            f"class-archives/{digest(setup.java.version, *files, *sorted(compilers))}"
+            for compilers in (archived, (JVM_COMPILER, JS_COMPILER, WASM_COMPILER))
+        )
         options = [*COMPILER_JVM_OPTIONS, *_SERVER_OPTIONS, *setup.options]
-        archive = find(self._archive) if archived else None
+        archive = (find(widest) or find(self._archive)) if archived else None
         self._is_recording = bool(archived) and not archive
         if archive:
             options.append(f"-XX:SharedArchiveFile={archive / _ARCHIVE}")

@@ -105,7 +105,7 @@ class _Klibs(Backend):
 
     def module(self, name: str, folder: Path) -> Module:
         klib = folder / f"{name}.klib"
-        return Module(klib, klib, _entries_digest(klib, "default/linkdata/", "default/ir_inlinable_functions/"))
+        return Module(klib, klib, _entries_digest(klib, "default/linkdata/"))
 
     def _as_common_code(self, name: str, sources: Path) -> list[str]:
         """Off the JVM, only common code may have annotations such as @JvmStatic, which SKaiNET's has."""
@@ -169,12 +169,8 @@ class Web(_Klibs):
 
     def _options(self, name: str, klibs: Sequence[Path], folder: Path) -> list[str]:
         options = ["-libraries", classpath([*self._libraries, *klibs]), "-ir-output-name", name]
-        return [
-            *options,
-            "-ir-output-dir",
-            str(folder),
-            *([] if self.target == "js" else [f"-Xwasm-target={self.target}"]),
-        ]
+        options += [] if self.target == "js" else [f"-Xwasm-target={self.target}"]
+        return [*options, "-ir-output-dir", str(folder)]
 
 
 class Native(_Klibs):
@@ -205,9 +201,9 @@ def backend_for(target: str, release: Sequence[Path], toolchain: Toolchain) -> B
 
 
 @lru_cache  # The path names the content, and one run asks several times.
-def _entries_digest(archive: Path, *prefixes: str) -> str:
+def _entries_digest(archive: Path, prefix: str) -> str:
     with zipfile.ZipFile(archive) as opened:
-        names = sorted(name for name in opened.namelist() if name.startswith(prefixes))
+        names = sorted(name for name in opened.namelist() if name.startswith(prefix))
         return digest(*names, *map(opened.read, names))
 
 
