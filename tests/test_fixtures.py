@@ -17,6 +17,7 @@ from skainet_parity.cases.notation import case, expect, labels
 from skainet_parity.fixtures import seal
 from skainet_parity.fixtures.expectations import key_of
 from skainet_parity.fixtures.suite import load
+from skainet_parity.oracles import reference
 from skainet_parity.oracles.check import check_cases
 from skainet_parity.oracles.formula_text import written
 from skainet_parity.oracles.loading import load_with_tolerances
@@ -82,6 +83,7 @@ def test_drift_from_the_definitions_is_found():
 
 
 def test_scikit_learn_catches_a_wrong_reference(monkeypatch):
+    monkeypatch.setattr(reference, "formula_of", reference.formula_of.__wrapped__)  # Without its cache.
     monkeypatch.setattr(F1Score, "formula", staticmethod(lambda tp, fp, fn: tp / (tp + fp + fn)))
     write("mine.yaml", FIXTURE.replace("recall: 0.5", "f1: 0.5"))
     output = run("check", "--fixtures", "mine.yaml", status=1)

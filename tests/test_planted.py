@@ -15,6 +15,7 @@ WRONG = {
     "width-of-tp": ["int", "int-tp", "int-on-write", "int-on-read", "unsigned"],
     "width-of-fp": ["int-fp", "int-in-a-map"],
     "width-of-fn": ["int-fn", "saturating"],
+    "width-past-2-pow-40": ["int"],
     "label-255-is-a-class": ["ignored-label:255"],
     "fp16-target-2049": ["half-target"],
     "fp16-hits-past-2048": ["half-batch-hits"],

@@ -1,6 +1,7 @@
 """Fixture steps, run on the Python reference."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from skainet_parity.base.contract import REFUSED, Answer
 from skainet_parity.base.errors import ParityError
@@ -25,6 +26,7 @@ def metric_for(reading: Reading, beta: float, dim: int = -1, threshold: float | 
     return metric
 
 
+@lru_cache(maxsize=64)
 def formula_of(metric_key: str, beta: float = DEFAULT_BETA) -> Formula:
     return metric_for(Reading(metric_key), beta).formula
 
