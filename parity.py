@@ -64,7 +64,7 @@ def main(arguments: list[str]) -> None:
         run("ruff", "check", cwd=ROOT)
         run("ruff", "format", "--check", cwd=ROOT)
         run("mypy", cwd=ROOT)
-        run("pytest", *arguments[1:], cwd=ROOT)
+        run("pytest", *(arguments[1:] or ["--numprocesses=2", "--dist=loadgroup"]), cwd=ROOT)
     else:
         # So that the rerun commands in a report work without an install.
         os.environ["SKAINET_PARITY_PROGRAM"] = shlex.join(["python" if os.name == "nt" else "python3", sys.argv[0]])

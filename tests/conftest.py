@@ -15,6 +15,14 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests stay in one worker, as do all that use Gradle: they share its daemon and builds."""
+    for item in items:
+        group = "gradle" if hasattr(item.module, "gradlew") else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def shipped_suite():
     return load()

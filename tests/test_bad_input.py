@@ -198,7 +198,9 @@ PASSING = (
     "##teamcity[testSuiteStarted name='ParityMineTest']\n##teamcity[testStarted name='first']\n"
     "##teamcity[testFinished name='first']\n##teamcity[testStarted name='my_case']\n"
 )
-FAILING = "##teamcity[testFailed message='a|'b' details='IllegalStateException']\n##teamcity[testFinished name='my_case']\n"
+FAILING = (
+    "##teamcity[testFailed message='a|'b' details='IllegalStateException']\n##teamcity[testFinished name='my_case']\n"
+)
 
 
 @settings(max_examples=300)

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @click.option("--full", is_flag=True, help="With --into: all cases, in place of its default --compact.")
 @click.option("--check", "only_check", is_flag=True, help="Write nothing; exit 1 if the files are out of date.")
 @click.option("--format", "format_", type=click.Choice(["kotlin", "gguf"]), default="kotlin", show_default=True)
-@click.option("--slow", is_flag=True, help="Include the cases with millions of samples.")
+@click.option("--slow", is_flag=True, help="Include the cases that are tagged slow.")
 @click.option("--public-only", is_flag=True, help="Leave out the tests of internals.")
 @options.selection
 @options.known_failures

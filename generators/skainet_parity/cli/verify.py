@@ -64,7 +64,7 @@ class _Request:
     click.option("--partial", is_flag=True, help="Accept a port that lacks required names, and test the rest."),
     options.public_only,
     click.option("--watch", is_flag=True, help="Run again after each edit of the port, fixtures or known failures."),
-    click.option("--slow", is_flag=True, help="With --watch, include the cases with millions of samples."),
+    click.option("--slow", is_flag=True, help="With --watch, include the cases that are tagged slow."),
     options.known_failures,
 )
 @options.selection

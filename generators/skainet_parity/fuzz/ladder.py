@@ -38,4 +38,4 @@ def _size(most: int, dice: Dice) -> int:
     rungs = [rung for rung in _RUNGS if rung <= most]
     rung = min(dice.pick(rungs), dice.pick(rungs))
     multiple = min(dice.pick([1, 1, 1, 1, 2, 3]), most // rung)
-    return rung * multiple + dice.pick([-1, 0, 0, 1, 1, 2, dice.below(40)])
+    return int(rung * multiple + dice.pick([-1, 0, 0, 1, 1, 2, dice.below(40)]))

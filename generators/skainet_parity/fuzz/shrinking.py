@@ -27,7 +27,8 @@ def complexity(sequence: Sequence) -> tuple[int, ...]:
         sum(copies) + sum(batch.repeat for batch in batches),
         sum(unusual),
         sum(
-            np.count_nonzero(array[array != 1]) + np.count_nonzero((array != 0) | np.signbit(array)) for array in arrays
+            int(np.count_nonzero(array[array != 1]) + np.count_nonzero((array != 0) | np.signbit(array)))
+            for array in arrays
         ),
     )
 
