@@ -28,10 +28,10 @@ def tests_in(folder):
 
 
 class Gradle:
-    """A build of one module, which holds the light host and a copy of the port."""
+    """A build of the light host and a copy of the port."""
 
-    def __init__(self, folder, port):
-        self.folder = one_module(folder, "org.gradle.caching=false", "org.gradle.jvmargs=-Xmx3g", "mochaTimeout=120s")
+    def __init__(self, folder, port, layout=one_module):
+        self.folder = layout(folder, "org.gradle.caching=false", "org.gradle.jvmargs=-Xmx3g", "mochaTimeout=120s")
         self.module, self.port = folder / LANG_CORE, folder / METRIC_SOURCES
         self.tests = self.module / TEST
         shutil.rmtree(self.port)
@@ -57,7 +57,7 @@ class Gradle:
 
     def clean(self):
         self.stop()
-        for made in (self.module / "build", self.folder / ".kotlin"):
+        for made in [self.folder / ".kotlin", *(each.with_name("build") for each in self.folder.glob("*/*/src"))]:
             shutil.rmtree(made, ignore_errors=True)
 
     def stop(self):

@@ -18,6 +18,7 @@ import click
 
 from benchmarks.kotlin_peers import Gradle, separate_calls
 from commands import PROCESS
+from gradle_builds import like_skainet
 from kotlin_ports import BUNDLED, FAULTS, plant
 from skainet_parity.base.contract import ALL_TARGETS, TARGETS
 from skainet_parity.base.files import write_whole
@@ -112,14 +113,11 @@ def cold(gradle, rounds):
 
 
 def other_commands(gradle, rounds):
-    def start_afresh():
-        gradle.clean()
-        shutil.rmtree(gradle.tests, ignore_errors=True)
-
     native = ["--target", "native", "--port", gradle.port]
     row("`verify --target native`, cold", seconds(lambda: verify(*native), rounds, forget_builds))
-    in_checkout = ["--gradle", "--target", "jvm", "--port", gradle.folder]
-    row("`verify --gradle --target jvm`, cold", seconds(lambda: verify(*in_checkout), rounds, start_afresh))
+    checkout = Gradle(gradle.folder.with_name("checkout"), gradle.port, like_skainet)
+    in_checkout = ["--gradle", "--target", "jvm", "--port", checkout.folder]
+    row("`verify --gradle --target jvm`, cold", seconds(lambda: verify(*in_checkout), rounds, checkout.clean))
 
 
 @click.command()
