@@ -1,6 +1,5 @@
 """How each target compiles a module, and makes a program of the host, the port and the tests."""
 
-import re
 import shutil
 import threading
 import zipfile
@@ -46,10 +45,6 @@ class Backend(ABC):
     def setup(self) -> str:
         """A digest of what every build depends on. This file holds the compiler's options."""
         return digest(KOTLIN_VERSION, self._toolchain.java.version, content_digest(Path(__file__), *self._release))
-
-    def family(self, name: str) -> str:
-        """Targets of one family share the module `name`."""
-        return self.target
 
     @abstractmethod
     def compile(self, name: str, sources: Path, below: Sequence[Module], folder: Path) -> Reply:
@@ -118,17 +113,11 @@ class _Klibs(Backend):
 class Web(_Klibs):
     """JS and Wasm, which run on Node."""
 
-    def family(self, name: str) -> str:
-        return "wasm" if name == "tests" and self.target != "js" else self.target
-
     def compile(self, name: str, sources: Path, below: Sequence[Module], folder: Path) -> Reply:
         klibs = [module.code for module in below]
         options = [*self._options(name, klibs, folder), f"-Xklib-relative-path-base={sources}"]
         options += [f"-Xfriend-modules={classpath(klibs)}"] if klibs else []
-        reply = self._run(*options, *self._as_common_code(name, sources), "-Xir-produce-klib-file", sources)
-        if reply.exit_code == "OK" and self.family(name) == "wasm":
-            _mark_for_both_wasm_targets(folder / f"{name}.klib")
-        return reply
+        return self._run(*options, *self._as_common_code(name, sources), "-Xir-produce-klib-file", sources)
 
     def program(self, modules: Sequence[Module]) -> Built:
         watching = self._toolchain.watching
@@ -205,14 +194,3 @@ def _entries_digest(archive: Path, prefix: str) -> str:
     with zipfile.ZipFile(archive) as opened:
         names = sorted(name for name in opened.namelist() if name.startswith(prefix))
         return digest(*names, *map(opened.read, names))
-
-
-def _mark_for_both_wasm_targets(klib: Path) -> None:
-    """For the same common code and ABI, the compiler writes the same klib for both, but for this line."""
-    with zipfile.ZipFile(klib) as opened:
-        entries = [(entry, opened.read(entry)) for entry in opened.infolist()]
-    with zipfile.ZipFile(klib, "w") as opened:
-        for entry, content in entries:
-            if entry.filename == "default/manifest":
-                content = re.sub(rb"wasm_targets=\S+", b"wasm_targets=wasm-js wasm-wasi", content)
-            opened.writestr(entry, content)

@@ -72,7 +72,7 @@ class _Stack:
     def entry(self, name: str, sources: Sources) -> str:
         below = [module.abi for module in self.modules]
         files = [part for path, text in sources.items() for part in (str(path), text)]
-        return f"builds/{digest(self.backend.setup, self.backend.family(name), name, *below, *files)}"
+        return f"builds/{digest(self.backend.setup, self.backend.target, name, *below, *files)}"
 
     def add(self, name: str, sources: Sources) -> None:
         """Errors in the sources are cached too, since a probe is there to have some."""
