@@ -21,7 +21,7 @@ WRONG = {
     "fp16-hits-past-2048": ["half-batch-hits"],
     "argmax-late-in-a-long-batch": ["argmax-wrong-from-row:32768"],
     "batch-of-hits-past-2-pow-24": ["float-batch-count"],
-    "target-past-2-pow-24": ["float-class"],
+    "classes-past-2-pow-24-stay-apart": ["float-class"],
     "thousands-of-samples": ["tail-dropped:1000", "full-block-dropped:256", "long-batch-inclusive:1024"],
     "thousands-of-classes": [
         "wide-ties-go-last:1024",
