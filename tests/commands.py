@@ -1,5 +1,6 @@
 """Runs the command line as a user does, and holds the small fixture file that many tests start from."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -52,3 +53,10 @@ def write(name, text):
 
 def snapshot(folder):
     return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def passing_results(sources):
+    """What a build of these generated tests would report."""
+    tests = [(path.stem, name) for path in sources for name in re.findall(r"@Test\s+fun (\w+)", path.read_text())]
+    cases = "".join(f'<testcase classname="{class_name}" name="{name}"/>' for class_name, name in tests)
+    return f"<testsuite>{cases}</testsuite>"

@@ -10,7 +10,7 @@ import os
 import re
 import shlex
 import subprocess
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pytest
 
@@ -22,7 +22,11 @@ from skainet_parity.cases import notation
 from skainet_parity.cli import cli
 from skainet_parity.fixtures import limits
 from skainet_parity.kotlin.emit.placement import METRIC_SOURCES
-from skainet_parity.kotlin.toolchain.toolchain import KOTLIN_VERSION
+from skainet_parity.kotlin.results import teamcity
+from skainet_parity.kotlin.toolchain.toolchain import KOTLIN_VERSION, Toolchain
+from skainet_parity.kotlin.verify.build import build
+from skainet_parity.kotlin.verify.execute import feed
+from skainet_parity.kotlin.verify.ports import source_port
 from skainet_parity.oracles.check import check_cases
 
 PAGES = {
@@ -84,6 +88,23 @@ def test_the_commands_of_a_page_work(name):
         elif language == "text":
             for line in body.splitlines():
                 assert " ".join(line.split()) in output
+
+
+@pytest.mark.toolchain
+def test_the_reproductions_fail_on_a_port_with_their_bugs_alone():
+    (source,) = (body for language, body in BLOCK.findall(text_of("skainet-findings.md")) if language == "kotlin")
+    one_column = ("Batch.kt", "if (columns == 1) lastColumnAbove(targets, 0.5f) else argmax", "argmax")
+    ports = {True: None, False: plant(Path("buggy"), one_column, LITERAL_STAYS_DOUBLE)}
+    functions = re.findall(r"@Test\s+fun (\w+)", source)
+    assert len(functions) == 2
+    with Toolchain(["js"]) as toolchain:
+        toolchain.prepare()
+        for passes, port in ports.items():
+            built = build(source_port(port), {PurePosixPath("Findings.kt"): f"package p\n{source}"}, "js", toolchain)
+            for function in functions:
+                ending = feed(built, f"p.ParityFindingsTest.{function}", "", toolchain.processes, timeout=60)
+                ((_, result),) = teamcity.read(ending.output).finished
+                assert (result.outcome.value == "passed") == passes, function
 
 
 def test_the_python_examples_work():

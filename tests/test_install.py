@@ -1,23 +1,15 @@
 """The distribution, installed outside the checkout, under a path with spaces and accents."""
 
 import os
-import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
-from commands import ROOT, snapshot, spawn, write
+from commands import ROOT, passing_results, snapshot, spawn, write
 
 pytestmark = pytest.mark.toolchain
-
-
-def passing_results(sources):
-    """What a build of these generated tests would report."""
-    tests = [(path.stem, name) for path in sources for name in re.findall(r"@Test\s+fun (\w+)", path.read_text())]
-    cases = "".join(f'<testcase classname="{class_name}" name="{name}"/>' for class_name, name in tests)
-    return f"<testsuite>{cases}</testsuite>"
 
 
 def wheel_from_sdist(source):
@@ -69,7 +61,7 @@ def test_every_command_works_when_installed(package, monkeypatch):
     assert "4/9" in run("explain", "macro-f1-is-mean-of-class-f1")
     run(
         "add",
-        write("données.csv", "label,score\n1,0.75\n0,0.5\n"),
+        write("données.csv", "label,score\n1,0.75\n0,0.25\n"),
         "--id",
         "my-case",
         "--why",

@@ -1,10 +1,9 @@
-"""Times each command as a whole process: on the shipped set and ten times it, beside its peer, and at the limits.
+"""Times each command as a whole process: on the quick cases and ten times them, beside its peer, and at the limits.
 
 Run: PYTHONPATH=tests python -m benchmarks.command_speed
 """
 
 import contextlib
-import re
 import shutil
 import sys
 import tempfile
@@ -13,12 +12,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas
+from msgspec.structs import replace
 
 from benchmarks.verify_speed import in_turns, seconds
-from commands import PROCESS, ROOT, spawn, write
+from commands import PROCESS, passing_results, spawn, write
 from oversized import OVERSIZED, capped_memory
+from skainet_parity.cases.fill import text_of
 from skainet_parity.fixtures.suite import load
-from skainet_parity.kotlin.emit.plan import plan
 
 PEER = """
 import sys, pandas
@@ -43,32 +43,33 @@ def scores_file(rows):
 
 
 def copies(times):
-    """The shipped set under new ids, with a build's results for it. Slow cases are in it once."""
+    """The quick cases under new ids, with a build's results for them."""
+    quick = load().where(lambda case: not (case.slow or case.jvm_only))
     for number in range(times):
-        for path in (ROOT / "fixtures").glob("*.yaml"):
-            text = path.read_text()
-            if number and path.stem == "scale":
-                text = text[: text.index("  - id: count-past-2-pow-24")]
-            write(f"x{times}/{path.stem}{number}.yaml", re.sub(r"- id: (.*)", rf"- id: \1-{number}", text))
-    tests = (f'<testcase classname="{t.class_name}" name="{t.function}"/>' for t in plan(load([Path(f"x{times}")])))
-    write(f"results{times}/jvmTest/TEST-all.xml", f"<testsuite>{''.join(tests)}</testsuite>")
+        for path, cases in quick.files.items():
+            renamed = [replace(case, id=f"{case.id}-{number}") for case in cases]
+            write(f"x{times}/{path.stem}{number}.yaml", text_of(path.name, renamed))
+    spawn(*PROCESS, "generate", "--fixtures", f"x{times}", "--out", f"built{times}")
+    write(f"results{times}/jvmTest/TEST-all.xml", passing_results(Path(f"built{times}").rglob("*.kt")))
 
 
 def scaling():
-    print("\n| command | shipped set | ten times |\n|---|---|---|")
+    print("\n| command | quick cases | ten times |\n|---|---|---|")
     commands = ["check", "generate --out out{}", "generate --format gguf --out gguf{}", "mutate", "report results{}"]
     commands += ["report results{} --html out.html", "explain macro-is-unweighted-0", "verify --target jvm"]
     copies(1), copies(10)
     for command in commands:
-        cells = [timed(*PROCESS, *command.format(n).split(), "--fixtures", f"x{n}", runs=1) for n in (1, 10)]
+        status = 1 if command == "mutate" else 0  # Some faults need a slow case.
+        lines = [[*PROCESS, *command.format(n).split(), "--fixtures", f"x{n}"] for n in (1, 10)]
+        cells = [timed(*line, runs=1, status=status) for line in lines]
         print(f"| `{command.format('')}` | {cells[0]:.1f} s | {cells[1]:.1f} s |", flush=True)
     adding = [
         timed(*PROCESS, "add", scores_file(n), "--id", "a", "--why", "b", "--to", f"{n}.yaml", runs=1)
         for n in (5000, 50_000)
     ]
     print(f"| `add`, 50,000 scores | {adding[0]:.1f} s | {adding[1]:.1f} s |")
-    fuzzing = [timed(*PROCESS, "fuzz", "--sequences", n, runs=1) for n in (1, 10_000, 100_000)]
-    print(f"| `fuzz`, 10,000 sequences | {fuzzing[1]:.1f} s | {fuzzing[2]:.1f} s |")
+    fuzzing = [timed(*PROCESS, "fuzz", "--sequences", n, runs=1) for n in (1, 2_000, 20_000)]
+    print(f"| `fuzz`, 2,000 sequences | {fuzzing[1]:.1f} s | {fuzzing[2]:.1f} s |")
     print(f"| `fill` | {timed(*PROCESS, 'fill', '--out', 'filled', runs=1):.1f} s | |")
 
 
@@ -83,7 +84,7 @@ def peers():
     print("| command | time | peer | its time | ratio |\n|---|---|---|---|---|")
     for title, (arguments, peer, script) in rows.items():
         both = [partial(spawn, *PROCESS, *arguments), partial(spawn, sys.executable, "-c", *script)]
-        ours, theirs = in_turns(both, 9, lambda: shutil.rmtree("out", ignore_errors=True))
+        ours, theirs = in_turns(both, 5, lambda: shutil.rmtree("out", ignore_errors=True))
         print(f"| {title} | {ours:.2f} s | {peer} | {theirs:.2f} s | {theirs / ours:.1f}x |", flush=True)
 
 

@@ -49,7 +49,7 @@ def _tagged(case: AnyCase) -> AnyCase:
 
 
 def files_for(folder: Path) -> dict[Path, bytes]:
-    files = {path: _text(path.name, cases).encode() for path, cases in defined(folder).files.items()}
+    files = {path: text_of(path.name, cases).encode() for path, cases in defined(folder).files.items()}
     return files | {folder / SCHEMA_FILE: schema_text().encode()}
 
 
@@ -65,7 +65,7 @@ def drift(suite: Suite, folder: Path) -> Iterator[tuple[str, str]]:
             yield case_id, "differs from its definition: run `fill`"
 
 
-def _text(name: str, cases: Sequence[AnyCase]) -> str:
+def text_of(name: str, cases: Sequence[AnyCase]) -> str:
     document = FixtureFile(
         format=FORMAT,
         cases=[case for case in cases if isinstance(case, Case)],
