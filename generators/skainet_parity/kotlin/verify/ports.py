@@ -43,7 +43,10 @@ def source_port(path: Path | None) -> Port:
     if path is None:
         name, folder = "the bundled Kotlin port, which is not SKaiNET", shipped(_BUNDLED)
     elif (path / LANG_CORE).is_dir():
-        name, folder = f"the metric sources of the SKaiNET checkout {path}", path / METRIC_SOURCES
+        name, folder = (
+            f"the metric sources of the SKaiNET checkout {path if path.name else path.resolve()}",
+            path / METRIC_SOURCES,
+        )
     else:
         name, folder = f"the Kotlin sources in {path}", path
     if not (sources := read_sources(folder)):
