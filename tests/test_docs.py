@@ -131,5 +131,5 @@ def test_links_and_options_exist(name):
     for link in re.findall(r"\]\((?!https:)([^)#]+)", text_of(name)):
         assert (PAGES[name].parent / link).exists(), link
     options = {option for command in cli.commands.values() for each in command.params for option in each.opts}
-    of_others = {"--help", "--version", "--continue", "--tests", "--rerun"}
+    of_others = {"--help", "--version", "--continue", "--tests", "--rerun", "--edits"}
     assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text_of(name))) <= options | of_others
