@@ -2,11 +2,10 @@
 
 import shutil
 import threading
-import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 from skainet_parity.base.errors import ParityError
@@ -30,8 +29,11 @@ class Module:
     code: Path
     interface: Path
     """What other modules are compiled against."""
-    abi: str
-    """A digest of all in it that their code can depend on."""
+
+    @property
+    def key(self) -> str:
+        """A digest of what it was compiled from."""
+        return self.code.parent.name
 
 
 class Backend(ABC):
@@ -79,8 +81,8 @@ class Jvm(Backend):
         return self._run(*options, "-cp", libraries, "-d", folder / f"{name}.jar", sources)
 
     def module(self, name: str, folder: Path) -> Module:
-        code, interface = folder / f"{name}.jar", folder / "abi.jar"
-        return Module(code, code, "") if name == "tests" else Module(code, interface, _entries_digest(interface, ""))
+        code = folder / f"{name}.jar"
+        return Module(code, code if name == "tests" else folder / "abi.jar")
 
     def program(self, modules: Sequence[Module]) -> Built:
         jars = [module.code for module in reversed(modules)]
@@ -100,14 +102,14 @@ class _Klibs(Backend):
 
     def module(self, name: str, folder: Path) -> Module:
         klib = folder / f"{name}.klib"
-        return Module(klib, klib, _entries_digest(klib, "default/linkdata/"))
+        return Module(klib, klib)
 
     def _as_common_code(self, name: str, sources: Path) -> list[str]:
         """Off the JVM, only common code may have annotations such as @JvmStatic, which SKaiNET's has."""
         return ["-Xmulti-platform", f"-Xcommon-sources={sources}"] if name == "port" else []
 
     def _link_key(self, modules: Sequence[Module], *more: str) -> str:
-        return f"builds/{digest(self.setup, self.target, *(module.code.parent.name for module in modules), *more)}"
+        return f"builds/{digest(self.setup, self.target, *(module.key for module in modules), *more)}"
 
 
 class Web(_Klibs):
@@ -187,10 +189,3 @@ class Native(_Klibs):
 def backend_for(target: str, release: Sequence[Path], toolchain: Toolchain) -> Backend:
     kind = Jvm if target == "jvm" else Native if target == "native" else Web
     return kind(target, release, toolchain)
-
-
-@lru_cache  # The path names the content, and one run asks several times.
-def _entries_digest(archive: Path, prefix: str) -> str:
-    with zipfile.ZipFile(archive) as opened:
-        names = sorted(name for name in opened.namelist() if name.startswith(prefix))
-        return digest(*names, *map(opened.read, names))

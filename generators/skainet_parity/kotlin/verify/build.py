@@ -1,6 +1,6 @@
 """Compiles the host, a port and tests, each as a module that is cached under a digest of its inputs.
 
-A module's inputs are its sources and the ABI of those below it, so an edit inside a function recompiles only the port.
+Of the port, the tests' inputs hold only the ABI that they can reach, so most edits recompile nothing but the port.
 """
 
 import time
@@ -13,6 +13,7 @@ from skainet_parity.base.resources import shipped
 from skainet_parity.kotlin.emit.kotlin import Sources
 from skainet_parity.kotlin.toolchain.cache import cached, digest, find, scratch
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
+from skainet_parity.kotlin.verify.abi import abi_digest
 from skainet_parity.kotlin.verify.backends import Module, backend_for
 from skainet_parity.kotlin.verify.diagnostics import CompileError, Diagnostic, errors_in
 from skainet_parity.kotlin.verify.execute import Built
@@ -63,6 +64,7 @@ class _Stack:
 
     def __init__(self, port: Port, target: str, toolchain: Toolchain) -> None:
         self._port = port
+        self._toolchain = toolchain
         self.backend = backend_for(target, port.libraries.get(target, []), toolchain)
         self.modules: list[Module] = []
         if port.sources:
@@ -70,7 +72,10 @@ class _Stack:
             self.add("port", port.sources)
 
     def entry(self, name: str, sources: Sources) -> str:
-        below = [module.abi for module in self.modules]
+        below = [module.key for module in self.modules]
+        if name == "tests" and self._port.sources:
+            on_jvm = self if self.backend.target == "jvm" else _Stack(self._port, "jvm", self._toolchain)
+            below[-1] = abi_digest(on_jvm.modules[-1].interface, sources)
         files = [part for path, text in sources.items() for part in (str(path), text)]
         return f"builds/{digest(self.backend.setup, self.backend.target, name, *below, *files)}"
 
