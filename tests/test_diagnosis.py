@@ -6,6 +6,8 @@ import pytest
 from kotlin_ports import FAULTS, plant
 from simulated import BY_NAME, SKAINET, failed, quick_tests, simulated
 from skainet_parity.faults.diagnosis import diagnose
+from skainet_parity.faults.evidence import Evidence
+from skainet_parity.faults.notes import Notes
 from skainet_parity.faults.trial import Trial
 from skainet_parity.kotlin.emit.plan import Kind, plan
 from skainet_parity.kotlin.results.model import Result, observations_in
@@ -42,7 +44,19 @@ def test_a_fault_planted_in_kotlin_is_the_one_cause_of_all_its_failures(planted,
     assert [cause.title for cause in causes_of(run)] == titles(name)
     # A Gradle build reports the wrong answers alone.
     bare = {key: replace(result, observations=result.wrong_answers) for key, result in run.results["jvm"].items()}
-    assert diagnose(replace(run, results={"jvm": bare})) == diagnose(run)
+    assert diagnose(replace(run, results={"jvm": bare}), Notes()) == diagnose(run, Notes())
+
+
+def test_notes_from_earlier_runs_change_no_diagnosis_and_spare_the_trials(small_tests, monkeypatch):
+    notes = Notes()
+    for names in (["f1-is-jaccard"], ["argmax-ties-go-last", "f1-is-jaccard"], ["dim-wraps"]):
+        run = simulated(small_tests, names)
+        afresh = Notes()
+        found = diagnose(run, afresh)
+        assert diagnose(run, notes) == found
+        assert len(notes.fits) == len(afresh.fits)
+    monkeypatch.setattr(Evidence, "fit", lambda *_: pytest.fail("tried again"))
+    assert diagnose(run, notes) == found
 
 
 @pytest.mark.toolchain

@@ -15,6 +15,7 @@ from skainet_parity.base.errors import ParityError
 from skainet_parity.cli import options
 from skainet_parity.cli.options import PROGRAM, Selection
 from skainet_parity.cli.outputs import Outputs, Publishing, output_options
+from skainet_parity.faults.notes import Notes
 
 if TYPE_CHECKING:
     from skainet_parity.kotlin.results.model import Failure, Run
@@ -81,7 +82,7 @@ def verify(request: _Request, cases: Selection, outputs: Outputs) -> None:
     if request.watch:
         _watch(request, cases, outputs)
     run = _run_in_gradle(request, cases) if request.gradle else _run_once(request, cases)
-    sys.exit(_publish(run, request, cases, outputs))
+    sys.exit(_publish(run, request, cases, outputs, Notes()))
 
 
 def _session(request: _Request, cases: Selection) -> "Session":
@@ -128,6 +129,7 @@ def _watch(request: _Request, cases: Selection, outputs: Outputs) -> None:
         assert first.folder
         watcher = Watcher(first.folder, data)
         session: Session | None = _session(request, cases)
+        notes = Notes()
         for data_changed in watcher.saves():
             start = time.monotonic()
             if data_changed:
@@ -141,7 +143,7 @@ def _watch(request: _Request, cases: Selection, outputs: Outputs) -> None:
                 run = session.verify(port, toolchain, request.public_only, request.partial)
                 if not watcher.is_current():
                     continue
-                _publish(run, request, cases, outputs)
+                _publish(run, request, cases, outputs, notes)
             except (ParityError, FileNotFoundError) as error:
                 if not watcher.was_complete():
                     continue
@@ -150,10 +152,10 @@ def _watch(request: _Request, cases: Selection, outputs: Outputs) -> None:
             warm_up(first, toolchain)
 
 
-def _publish(run: "Run", request: _Request, cases: Selection, outputs: Outputs) -> int:
+def _publish(run: "Run", request: _Request, cases: Selection, outputs: Outputs, notes: Notes) -> int:
     from skainet_parity.reports.report import Report
 
-    return outputs.publish(Report(run, lambda failure: _rerun(failure, request, cases)), cases)
+    return outputs.publish(Report(run, lambda failure: _rerun(failure, request, cases), notes=notes), cases)
 
 
 def _rerun(failure: "Failure", request: _Request, cases: Selection) -> str:

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from skainet_parity.faults.catalogue import FAULTS
 from skainet_parity.faults.evidence import Evidence, Fit, evidence_on
 from skainet_parity.faults.fault import Fault
+from skainet_parity.faults.notes import Notes
 from skainet_parity.faults.trial import ReduceTrial, Trial
-from skainet_parity.fixtures.model import Case
+from skainet_parity.fixtures.model import AnyCase, Case
 from skainet_parity.kotlin.results.model import Run, effort
 
 _MOST_ALTERNATIVES = 3
@@ -28,25 +29,31 @@ class Diagnosis:
     """False for a failed case that was too large to try the faults on."""
 
 
-def diagnose(run: Run) -> dict[tuple[str, str], Diagnosis]:
+def diagnose(run: Run, notes: Notes) -> dict[tuple[str, str], Diagnosis]:
     """By case id and target."""
     cases = sorted(run.cases.values(), key=lambda case: (case.level, effort(case)))
-    trials = {case.id: Trial(case) if isinstance(case, Case) else ReduceTrial(case) for case in cases}
-    fits: dict[tuple[Evidence, str], Fit] = {}  # Targets mostly behave alike.
+    notes.trials = {case.id: _trial_of(case, notes) for case in cases}
+    targets = dict.fromkeys(target for failure in run.failures for target in failure.targets)
+    seen = {target: list(evidence_on(target, run, notes.trials)) for target in targets}
+    notes.fits = {each: notes.fits.get(each, {}) for evidence in seen.values() for each in evidence}
     found: dict[tuple[str, str], Diagnosis] = {}
-    for target in dict.fromkeys(target for failure in run.failures for target in failure.targets):
+    for target in targets:
         possible = [fault for fault in FAULTS if target in (fault.targets or [target])]
-        search = _Search(list(evidence_on(target, run, trials)), possible, fits)
+        search = _Search(seen[target], possible, notes.fits)
         found |= {(evidence.case.id, target): diagnosis for evidence, diagnosis in search.diagnoses()}
     return found
+
+
+def _trial_of(case: AnyCase, notes: Notes) -> Trial | ReduceTrial:
+    if (kept := notes.trials.get(case.id)) and kept.case is case:
+        return kept
+    return Trial(case) if isinstance(case, Case) else ReduceTrial(case)
 
 
 class _Search:
     """Takes the smallest failure that is still unexplained, and names the fault that explains it and most others."""
 
-    def __init__(
-        self, evidence: Sequence[Evidence], faults: list[Fault], fits: dict[tuple[Evidence, str], Fit]
-    ) -> None:
+    def __init__(self, evidence: Sequence[Evidence], faults: list[Fault], fits: dict[Evidence, dict[str, Fit]]) -> None:
         self._passed = [each for each in evidence if not each.wrong]
         self._unexplained = sorted((each for each in evidence if each.wrong), key=lambda each: each.trial.is_large)
         self._candidates = faults
@@ -104,9 +111,10 @@ class _Search:
                 return None
             self._allowance -= cost
             self._paid.update(costs)
-        if (evidence, fault.name) not in self._fits:
+        fits = self._fits[evidence]
+        if fault.name not in fits:
             try:
-                self._fits[evidence, fault.name] = evidence.fit(fault)
+                fits[fault.name] = evidence.fit(fault)
             except (ArithmeticError, LookupError, ValueError):  # Faulty code may crash on a case that is new to it.
-                self._fits[evidence, fault.name] = Fit.SILENT
-        return self._fits[evidence, fault.name]
+                fits[fault.name] = Fit.SILENT
+        return fits[fault.name]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from skainet_parity.base.contract import HAZARD_RULES, Level
 from skainet_parity.base.rules import rule_text
 from skainet_parity.base.text import counted
+from skainet_parity.faults.notes import Notes
 from skainet_parity.fixtures.model import AnyCase
 from skainet_parity.kotlin.results.model import WRONG, Failure, Outcome, Result, Run
 from skainet_parity.reports.answers import READING_NAMED
@@ -82,13 +83,13 @@ _TOO_LARGE = _Heading(
 _SEPARATE_RULES = (*HAZARD_RULES, "views")
 
 
-def causes_of(run: Run) -> list[Cause]:
+def causes_of(run: Run, notes: Notes | None = None) -> list[Cause]:
     """Core before hazard, diagnosed before not, and the widest first."""
     if not run.failures:
         return []
     from skainet_parity.faults.diagnosis import diagnose  # A green run need not load the catalogue.
 
-    diagnoses = diagnose(run)
+    diagnoses = diagnose(run, notes or Notes())
     groups: dict[_Heading, dict[str, Failure]] = {}
     for failure in run.failures:
         case = failure.case

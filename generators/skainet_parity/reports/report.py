@@ -5,12 +5,13 @@ import os
 import shlex
 import subprocess
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version
 
 from skainet_parity.base.contract import Level
 from skainet_parity.base.text import counted, listed
+from skainet_parity.faults.notes import Notes
 from skainet_parity.kotlin.results.model import WRONG, Failure, Run
 from skainet_parity.reports.causes import Cause, causes_of
 from skainet_parity.reports.commit import commit_of
@@ -31,6 +32,7 @@ class Report:
     """The command that runs just this case again."""
     choice: Choice | None = None
     command: str = ""
+    notes: Notes = field(default_factory=Notes)
 
     @property
     def word(self) -> str:
@@ -71,7 +73,7 @@ class Report:
 
     @cached_property
     def causes(self) -> list[Cause]:
-        return causes_of(self.run)
+        return causes_of(self.run, self.notes)
 
     def causes_at(self, level: Level) -> list[Cause]:
         return [cause for cause in self.causes if cause.level == level]

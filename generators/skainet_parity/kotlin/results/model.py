@@ -35,7 +35,7 @@ class Outcome(Enum):
     PASSED = "passed"
     NOT_APPLICABLE = "not applicable"
 
-    @property
+    @cached_property
     def severity(self) -> int:
         return -list(Outcome).index(self)
 
