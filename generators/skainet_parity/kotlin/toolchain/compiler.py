@@ -22,7 +22,7 @@ JS_COMPILER = "org.jetbrains.kotlin.cli.js.K2JSCompiler"
 WASM_COMPILER = "org.jetbrains.kotlin.cli.js.KotlinWasmCompiler"
 NATIVE_COMPILER = "org.jetbrains.kotlin.cli.bc.K2Native"
 # A run is too short for the optimising JIT to pay off.
-COMPILER_JVM_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:MaxRAMPercentage=60", "-Xss8m"]
+COMPILER_JVM_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:+UseParallelGC", "-XX:MaxRAMPercentage=60", "-Xss8m"]
 # No -Xms, which would keep Java from starting where JAVA_TOOL_OPTIONS sets a lower maximum.
 _SERVER_OPTIONS = [
     "-XX:InitialRAMPercentage=10",
