@@ -52,10 +52,29 @@ def test_a_watch_answers_for_the_sources_as_they_are_now(target, three_tests):
 
         assert failing_after() == set()
         assert MACRO in failing_after(FAULTS["f1-is-jaccard"], same_abi=True)
-        assert failing_after(("Precision.kt", "Float = 0.5f", "Float = 0.4f"), same_abi=target != "jvm") == {THRESHOLD}
+        assert failing_after(("Precision.kt", "Float = 0.5f", "Float = 0.4f")) == {THRESHOLD}
         more_of_the_library = on_reset('check("abc".padEnd(5).substring(1).toCharArray().sortedArray().size == 9)')
         assert failing_after(more_of_the_library) == {RESET}
         assert failing_after(on_reset("// Sound again.")) == set()
+        new_members = ("Batch.kt", "    private fun advance()", "    fun more() = 1\n    private fun advance()")
+        assert MACRO in failing_after(new_members, FAULTS["f1-is-jaccard"], same_abi=True)
+
+
+@pytest.mark.parametrize("watching", [False, True])
+def test_processes_that_share_the_tests_run_each_once_and_report_one_that_hangs(watching, three_tests):
+    sources = render(three_tests, trace=True)
+    with Toolchain(["jvm"], watching=watching) as toolchain:
+
+        def outcomes(edit, lanes):
+            built = build(source_port(plant(Path("port"), edit)), sources, "jvm", toolchain)
+            results, problem = run_tests(built, three_tests, toolchain.processes, 3, lanes)
+            return {key: (result.outcome, result.observations) for key, result in results.items()}, problem
+
+        alone = outcomes(FAULTS["f1-is-jaccard"], 1)
+        assert len(alone[0]) == 3
+        assert outcomes(FAULTS["f1-is-jaccard"], 2) == outcomes(FAULTS["f1-is-jaccard"], 4) == alone
+        _, problem = outcomes(on_reset("while (dim != 99) Thread.sleep(9)"), 3)
+        assert problem.startswith(f"3 of the 3 generated tests ran, and the port was stopped in case {RESET}")
 
 
 def test_a_warm_jvm_keeps_nothing_of_a_run_and_outlives_a_crash_and_a_hang(three_tests, leftover_processes):
@@ -98,7 +117,7 @@ def test_native_fails_a_wrong_value_and_survives_a_crash_and_a_hang(leftover_pro
     port = plant(Path("port"), FAULTS["f1-is-jaccard"], stopping)
     chosen = ["-k", MACRO, "-k", "reset-works-every-time", "-k", "reduce-no-classes"]
     output = run("verify", "--port", port, "--target", "native", *chosen, "-k", RESET, "--timeout", 5, status=2)
-    assert f"On native, the port was stopped in case {RESET}, which timed out after 5 s" in output
+    assert f"the port was stopped in case {RESET}, which timed out after 5 s" in output
     output = run("verify", "--port", port, "--target", "jvm,native", *chosen, "--junit", "out.xml", status=1)
     assert "bit for bit the same on jvm, native" in output
     jvm, native = (

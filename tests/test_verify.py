@@ -185,9 +185,8 @@ def test_a_port_that_exits_is_not_green():
 def test_a_port_that_hangs_is_stopped_on_every_target(leftover_processes):
     port = plant(Path("port"), on_reset("while (totals.isNotEmpty()) totals.remove(-1)"))
     output = run("verify", "--port", port, *RESETS, "--timeout", 8, status=2)
-    assert (
-        len(re.findall(r"Error: On \S+ the port was stopped in case reset-\S+ which timed out after 8 s", output)) == 4
-    )
+    stops = re.findall(r"Error: On .* the port was stopped in case reset-\S+ which timed out after 8 s", output)
+    assert len(stops) == 4
     assert leftover_processes() == []
 
 

@@ -28,7 +28,7 @@ from skainet_parity.kotlin.toolchain.compiler import (
 )
 from skainet_parity.kotlin.toolchain.maven import Artifact, DamagedDownloadError, Maven
 from skainet_parity.kotlin.toolchain.processes import CannotStartError, Command, Processes
-from skainet_parity.kotlin.toolchain.resident import Resident
+from skainet_parity.kotlin.toolchain.resident import Residents
 from skainet_parity.kotlin.toolchain.seals import sealed_files
 
 KOTLIN_VERSION = "2.4.10"
@@ -72,7 +72,7 @@ class Toolchain:
         self.processes = Processes()
         self._java_need = programs.JAVA_FOR_RELEASES if for_release else programs.JAVA
         self._servers: dict[str, Compiler] = {}
-        self._residents: dict[str, Resident] = {}
+        self._residents: dict[str, Residents] = {}
         self._resources = ExitStack()
         self._lock = threading.RLock()
 
@@ -192,10 +192,10 @@ class Toolchain:
                 self._resources.callback(self._servers[name].close)
             return self._servers[name]
 
-    def resident(self, command: Command) -> Resident:
+    def residents(self, command: Command) -> Residents:
         with self._lock:
             if (key := repr(command)) not in self._residents:
-                self._residents[key] = Resident(command, self.processes)
+                self._residents[key] = Residents(command, self.processes)
                 self._resources.callback(self._residents[key].close)
             return self._residents[key]
 

@@ -93,8 +93,9 @@ class Jvm(Backend):
             return [self._toolchain.java.path, *options, "-cp", entries, "parity.JUnitRunner"]
 
         # Classes that are loaded anew for each short run never repay the optimising JIT.
-        resident = self._toolchain.resident(runner([], "-XX:TieredStopAtLevel=1")) if self._toolchain.watching else None
-        return Built(self.target, runner(jars), [*jars, *self._libraries], resident)
+        staying = runner([], "-XX:TieredStopAtLevel=1")
+        residents = self._toolchain.residents(staying) if self._toolchain.watching else None
+        return Built(self.target, runner(jars), [*jars, *self._libraries], residents)
 
 
 class _Klibs(Backend):

@@ -3,6 +3,7 @@
 import subprocess
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from skainet_parity.kotlin.results import teamcity
 from skainet_parity.kotlin.results.model import Outcome, Result
 from skainet_parity.kotlin.toolchain.cache import scratch
 from skainet_parity.kotlin.toolchain.processes import Command, Processes, kill_tree
-from skainet_parity.kotlin.toolchain.resident import Resident
+from skainet_parity.kotlin.toolchain.resident import Residents
 
 _MAX_OUTPUT_BYTES = 256 * 2**20
 _MAX_CRASHES = 25
@@ -26,8 +27,8 @@ class Built:
     command: Command
     """It runs the tests that its further arguments choose."""
     classpath: Sequence[Path] = ()
-    resident: Resident | None = None
-    """A JVM that loads the classpath anew for each run, in place of the command."""
+    residents: Residents | None = None
+    """JVMs that load the classpath anew for each run, in place of the command."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,8 @@ def _launch(built: Built, tests: Sequence[str], stdin: str, processes: Processes
     with scratch() as folder:
         chosen, log = folder / "tests", folder / "output"
         chosen.write_bytes("\n".join(tests).encode())
-        if built.resident and not stdin:
-            with built.resident.serving("\0".join(map(str, [chosen, *built.classpath]))) as (process, log):
+        if built.residents and not stdin:
+            with built.residents.serving("\0".join(map(str, [chosen, *built.classpath]))) as (process, log):
                 return _supervise(process, log, timeout)
         native = ["--ktest_logger=TEAMCITY", "--ktest_no_exit_code", f"--ktest_filter={':'.join(tests)}"]
         command = [*built.command, *(native if built.target == "native" else [chosen])]
@@ -91,18 +92,26 @@ def _supervise(process: "subprocess.Popen[bytes]", log: Path, timeout: float) ->
 
 
 def run_tests(
+    built: Built, tests: Sequence[KotlinTest], processes: Processes, timeout: float, lanes: int = 1
+) -> tuple[dict[TestKey, Result], str | None]:
+    """Run these of the built tests, in so many processes. Returns the results, and why they are incomplete, if so."""
+    with ThreadPoolExecutor(lanes) as pool:
+        shares = [pool.submit(_run_share, built, tests[lane::lanes], processes, timeout) for lane in range(lanes)]
+    results = {key: result for share in shares for key, result in share.result()[0].items()}
+    problem = next(filter(None, (share.result()[1] for share in shares)), None)
+    return results, problem and f"{len(results)} of the {len(tests)} generated tests ran, and {problem}"
+
+
+def _run_share(
     built: Built, tests: Sequence[KotlinTest], processes: Processes, timeout: float
 ) -> tuple[dict[TestKey, Result], str | None]:
-    """Run these of the built tests. Returns the results, and why they are incomplete if they are.
-
-    After a crash, a new process takes the other tests.
-    """
+    """After a crash, a new process takes the other tests."""
     results: dict[TestKey, Result] = {}
     most = _NATIVE_TESTS_PER_LAUNCH if built.target == "native" else None
     crashes = 0
     while chosen := {test.key: test for test in [test for test in tests if test.key not in results][:most]}:
         if crashes == _MAX_CRASHES:
-            return results, f"the port crashed {_MAX_CRASHES} times, so the other tests did not run"
+            return results, f"the port crashed {_MAX_CRASHES} times"
         names = [f"{test.qualified_class}.{test.function}" for test in chosen.values()]
         ending = _launch(built, names, "", processes, timeout)
         transcript = teamcity.read(ending.output)
@@ -121,5 +130,5 @@ def run_tests(
             cause = ending.stopped_because or ending.crash()
             if not results and "##teamcity" not in ending.output:
                 return results, f"{built.command[0]} could not start the tests: {cause}"
-            return results, f"{len(results)} of the {len(tests)} generated tests ran, and {cause}"
+            return results, cause
     return results, None

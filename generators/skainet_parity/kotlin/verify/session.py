@@ -22,6 +22,7 @@ from skainet_parity.kotlin.verify.survey import no_test_would_run, survey
 
 T = TypeVar("T")
 _CORES = os.cpu_count() or 1
+_MOST_TEST_PROCESSES = 4  # As many as the default targets have. On the largest cases each takes 1.4 GB.
 _SLOWEST_FIRST = ("native", "js")
 
 
@@ -50,7 +51,10 @@ class Session:
 
         def run(target: str, built: Built) -> tuple[dict[TestKey, Result], str | None]:
             status(f"{target}: running {counted(len(tests[target]), 'test')}")
-            return run_tests(built, tests[target], toolchain.processes, self._timeout)
+            # A second process repays its start only if it stays, or if there are slow cases to share.
+            is_worth_sharing = built.residents or any(test.case.slow for test in tests[target])
+            lanes = max(min(_CORES, _MOST_TEST_PROCESSES) // len(targets), 1) if is_worth_sharing else 1
+            return run_tests(built, tests[target], toolchain.processes, self._timeout, lanes)
 
         finished = build_and_run(found.port, sources, run, toolchain, targets)
         results, problems = {}, []
