@@ -74,7 +74,7 @@ def _steps_against_scikit_learn(case: Case, findings: Findings) -> Iterator[str]
         expect = case.steps[number - 1].expect
         assert expect is not None
         classes = len({label for pair in pairs for label in pair})
-        for problem in _weigh(expect, scikit.scores_of_pairs(pairs, case.beta), classes, findings):
+        for problem in _weigh(expect, scikit.scores_of_pairs(pairs, case.beta, expect.values), classes, findings):
             yield f"step {number}: {problem}"
         if expect.counts is not None and not pairs:
             findings.only_stated += 1

@@ -5,7 +5,7 @@ scikit-learn takes labels only, so a plain loop over the samples derives them he
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -14,7 +14,7 @@ import numpy as np
 from sklearn import config_context, metrics
 
 from skainet_parity.base.errors import ParityError
-from skainet_parity.base.metrics import ACCURACY, AVERAGED_METRICS, AVERAGINGS, DEFAULT_BETA, Reading
+from skainet_parity.base.metrics import ACCURACY, AVERAGED_METRICS, AVERAGINGS, DEFAULT_BETA, READINGS, Reading
 from skainet_parity.fixtures.model import Case, Counts, Update
 
 Pairs = Mapping[tuple[int, int], int]
@@ -70,15 +70,17 @@ def _target(truth: int | list[float]) -> int:
     return int(truth[0] > 0.5) if len(truth) == 1 else truth.index(max(truth))
 
 
-def scores_of_pairs(pairs: Pairs, beta: float = DEFAULT_BETA) -> dict[Reading, float]:
-    """All that scikit-learn can compute: nothing without samples, and binary only for classes 0 and 1."""
+def scores_of_pairs(
+    pairs: Pairs, beta: float = DEFAULT_BETA, wanted: Collection[Reading] = READINGS
+) -> dict[Reading, float]:
+    """Those wanted that scikit-learn can compute: none without samples, and binary only for classes 0 and 1."""
     if not pairs:
         return {}
     with _samples(pairs) as samples:
-        values = {ACCURACY: float(metrics.accuracy_score(**samples))}
+        values = {ACCURACY: float(metrics.accuracy_score(**samples))} if ACCURACY in wanted else {}
         for averaging in AVERAGINGS:
             if averaging != "binary" or max(map(max, pairs)) <= 1:
-                values |= _averaged(averaging, beta, average=averaging, **samples)
+                values |= _averaged(averaging, beta, wanted, average=averaging, **samples)
     return values
 
 
@@ -104,13 +106,13 @@ def scores_of_counts(counts: Counts, beta: float = DEFAULT_BETA) -> dict[Reading
     with _samples(pairs) as samples:
         for averaging in AVERAGINGS:
             if averaging != "binary":
-                values |= _averaged(averaging, beta, average=averaging, labels=list(counts), **samples)
+                values |= _averaged(averaging, beta, READINGS, average=averaging, labels=list(counts), **samples)
             elif max(counts) <= 1:
-                values |= _averaged(averaging, beta, average="macro", labels=[1], **samples)
+                values |= _averaged(averaging, beta, READINGS, average="macro", labels=[1], **samples)
     return values
 
 
-def _averaged(averaging: str, beta: float, **arguments: Any) -> dict[Reading, float]:
+def _averaged(averaging: str, beta: float, wanted: Collection[Reading], **arguments: Any) -> dict[Reading, float]:
     if unmapped := [metric for metric in AVERAGED_METRICS if metric not in _MAPPINGS]:
         raise ParityError(f"{__file__}: no scikit-learn mapping for {', '.join(unmapped)}.")
 
@@ -118,7 +120,8 @@ def _averaged(averaging: str, beta: float, **arguments: Any) -> dict[Reading, fl
     def ask(function: Callable[..., Any], **options: Any) -> Any:
         return function(**arguments, **options, zero_division=0)
 
-    return {Reading(metric, averaging): float(_MAPPINGS[metric](ask, beta)) for metric in AVERAGED_METRICS}
+    readings = (Reading(metric, averaging) for metric in AVERAGED_METRICS)
+    return {reading: float(_MAPPINGS[reading.metric](ask, beta)) for reading in readings if reading in wanted}
 
 
 @contextmanager
