@@ -119,6 +119,7 @@ READ = {
 OFFERED = {
     # Another column could be the targets or the predictions
     "label,gold,pred / 1,1,1 / 0,1,1": ["11 11", "11 01"],
+    "label,Survived,pred / n0,worn,worn / n0,worn,worn": ["00 00", "01 01"],
     "label,label,pred / 1,1,1 / 0,1,1": ["11 01", "11 11"],
     "label,pred,pred_v2 / 1,1,1 / 0,0,1": ["11 00", "11 01"],
     "actual,p_new,p_base / 1,.9,.4 / 0,.2,.1": ["11 00", "10 00"],

@@ -93,8 +93,8 @@ def flags_among(columns: Sequence[Column]) -> set[Column]:
 
 
 def hidden_targets(target: Column, predicted: Column, sheet: Sheet) -> list[Column]:
-    """Columns that fit better than a weakly named target, or of which it may say if they equal the predictions."""
-    if is_weak(target):
+    """Columns that fit better than a doubtful target, or of which it may say if they equal the predictions."""
+    if is_weak(target) or _share_no_name(target, predicted):
         return [
             each for each in unnamed_partners(predicted, sheet) if overlap(each, predicted) > overlap(target, predicted)
         ]
@@ -105,6 +105,12 @@ def hidden_targets(target: Column, predicted: Column, sheet: Sheet) -> list[Colu
     is_telling = target.shape[0] >= _TELLING_ROWS or _is_spelled_as_flag(target, predicted)
     alike = [each for each in others if (share := overlap(each, predicted)) == 1 or (share and is_telling)]
     return [each for each in alike if says_if_equal(target, each, predicted)]
+
+
+def _share_no_name(target: Column, predicted: Column) -> bool:
+    """Numbers, and yes and no, are left aside: a few rows of any feature may hold those."""
+    first, second = _classes(target), _classes(predicted)
+    return first.isdisjoint(second) and not polarity_of(second) and all(isinstance(key, str) for key in second)
 
 
 def says_if_equal(flag: Column, first: Column, second: Column) -> bool:
