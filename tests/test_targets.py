@@ -1,6 +1,7 @@
 """What differs between the back ends: incremental builds, Kotlin/Native, and Android's dexer."""
 
 import re
+from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
@@ -9,11 +10,13 @@ import pytest
 from commands import run, spawn, write
 from kotlin_ports import FAULTS, on_reset, plant
 from skainet_parity.base.contract import ALL_TARGETS
+from skainet_parity.kotlin.api import EVERYTHING
 from skainet_parity.kotlin.emit.kotlin import render
 from skainet_parity.kotlin.emit.plan import Kind, plan
 from skainet_parity.kotlin.toolchain.compiler import classpath
 from skainet_parity.kotlin.toolchain.maven import Artifact
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
+from skainet_parity.kotlin.verify import reuse
 from skainet_parity.kotlin.verify.build import build, is_built, probe
 from skainet_parity.kotlin.verify.execute import run_tests
 from skainet_parity.kotlin.verify.ports import source_port
@@ -128,6 +131,15 @@ def test_native_fails_a_wrong_value_and_survives_a_crash_and_a_hang(leftover_pro
     assert set(native) == {(True, False), (False, True), (False, False)}
     assert "crashed: the process ended with status 3" in output
     assert leftover_processes() == []
+
+
+@pytest.mark.parametrize(("pattern", "is_light"), [("threshold-is-*", True), ("count-past-2-pow-24-tp", False)])
+def test_only_heavy_cases_are_worth_an_optimised_program(shipped_suite, pattern, is_light):
+    chosen = shipped_suite.where(lambda case: fnmatch(case.id, pattern))
+    with Toolchain(["jvm"]) as toolchain:
+        built = reuse.TestSets(chosen, chosen).to_build(source_port(None), EVERYTHING, "jvm", toolchain)
+    assert built.tests
+    assert built.is_light == is_light
 
 
 def test_the_generated_tests_dex_for_android_api_24(shipped_suite):

@@ -23,6 +23,7 @@ from skainet_parity.kotlin.emit.plan import Kind
 from skainet_parity.kotlin.emit.ways import readings_for, readings_in
 from skainet_parity.kotlin.toolchain.cache import digest
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
+from skainet_parity.kotlin.verify.build import build
 from skainet_parity.kotlin.verify.execute import feed
 from skainet_parity.kotlin.verify.ports import Port
 from skainet_parity.kotlin.verify.session import build_and_run
@@ -64,7 +65,11 @@ class Fuzzer:
         self._processes = toolchain.processes
         self._hazards = hazards
         self._timeout = timeout
-        self.built = build_and_run(port, lambda target: fuzz_driver(target, names), lambda _, built: built, toolchain)
+        self.built = build_and_run(
+            [target for target in toolchain.targets if port.has(target)],
+            lambda target: build(port, fuzz_driver(target, names), target, toolchain),
+            lambda _, built: built,
+        )
 
     def search(self, seed: int, sequences: int) -> Finding | None:
         """The port runs some sequences while the next are drawn."""

@@ -1,6 +1,7 @@
 """How each target compiles a module, and makes a program of the host, the port and the tests."""
 
 import shutil
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -56,8 +57,8 @@ class Backend(ABC):
     def module(self, name: str, folder: Path) -> Module: ...
 
     @abstractmethod
-    def program(self, modules: Sequence[Module]) -> Built:
-        """The last module holds the tests."""
+    def program(self, modules: Sequence[Module], is_light: bool) -> Built:
+        """The last module holds the tests. If their work is light, a quick link counts for more than a quick run."""
 
     def _run(self, *arguments: str | Path) -> Reply:
         return self._toolchain.compile(self.target, ["-nowarn", *arguments])
@@ -84,7 +85,7 @@ class Jvm(Backend):
         code = folder / f"{name}.jar"
         return Module(code, code if name == "tests" else folder / "abi.jar")
 
-    def program(self, modules: Sequence[Module]) -> Built:
+    def program(self, modules: Sequence[Module], is_light: bool) -> Built:
         jars = [module.code for module in reversed(modules)]
 
         def runner(more: list[Path], *options: str) -> Command:
@@ -122,7 +123,7 @@ class Web(_Klibs):
         options += [f"-Xfriend-modules={classpath(klibs)}"] if klibs else []
         return self._run(*options, *self._as_common_code(name, sources), "-Xir-produce-klib-file", sources)
 
-    def program(self, modules: Sequence[Module]) -> Built:
+    def program(self, modules: Sequence[Module], is_light: bool) -> Built:
         watching = self._toolchain.watching
 
         def link(draft: Path) -> None:
@@ -172,15 +173,19 @@ class Native(_Klibs):
         options += self._as_common_code(name, sources)
         return self._run(*options, "-produce", "library", "-module-name", name, "-o", folder / name, sources)
 
-    def program(self, modules: Sequence[Module]) -> Built:
+    def program(self, modules: Sequence[Module], is_light: bool) -> Built:
+        # The compiler brings the standard library as machine code, which an optimised program cannot use.
+        compiled = self._toolchain.native_home / "klib/cache/linux_x64-gSTATIC-system"
+        mode = f"-Xcache-directory={compiled}" if is_light and sys.platform == "linux" else "-opt"
+
         def link(draft: Path) -> None:
-            options = [*self._options([module.code for module in modules[:-1]]), "-generate-test-runner"]
-            options.append("-opt")  # It links no slower, and the large cases need it.
+            options = [*self._options([module.code for module in modules[:-1]]), "-generate-test-runner", mode]
             reply = self._run(*options, f"-Xinclude={modules[-1].code.resolve()}", "-o", draft / "tests")
             if reply.exit_code != "OK":
                 raise self.failure("link the tests", reply)
 
-        return Built(self.target, [cached(self._link_key(modules), link) / f"tests{this_machine().program_suffix}"])
+        folder = cached(self._link_key(modules, mode), link)
+        return Built(self.target, [folder / f"tests{this_machine().program_suffix}"])
 
     def _options(self, klibs: Sequence[Path]) -> list[str]:
         libraries = [word for klib in [*self._libraries, *klibs] for word in ("-library", str(klib))]

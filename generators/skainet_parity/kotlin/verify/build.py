@@ -24,10 +24,10 @@ __all__ = ["Built", "CompileError", "Diagnostic", "build", "is_built", "jvm_clas
 _ERRORS = "errors.txt"
 
 
-def build(port: Port, tests: Sources, target: str, toolchain: Toolchain) -> Built:
+def build(port: Port, tests: Sources, target: str, toolchain: Toolchain, is_light: bool = False) -> Built:
     stack = _Stack(port, target, toolchain)
     stack.add("tests", tests)
-    return stack.backend.program(stack.modules)
+    return stack.backend.program(stack.modules, is_light)
 
 
 def is_built(port: Port, tests: Sources, target: str, toolchain: Toolchain) -> bool:

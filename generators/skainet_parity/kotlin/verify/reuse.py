@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from skainet_parity.base.resources import cache_folder
+from skainet_parity.fixtures.model import Case
 from skainet_parity.fixtures.suite import Suite
 from skainet_parity.kotlin.api import Names
 from skainet_parity.kotlin.emit.kotlin import Sources, render
@@ -18,11 +19,14 @@ from skainet_parity.kotlin.verify.ports import Port
 _CaseIds = frozenset[str]
 _IDS_FILE = "cases.json"
 _MOST_TRIES = 3  # Each costs the rendering of its tests.
+_MOST_LIGHT_WORK = 3_000_000  # Scores to read. Past this, optimising a native program repays its time.
 
 
 class TestSet(NamedTuple):
     tests: list[KotlinTest]
     sources: Sources
+    is_light: bool
+    """Of all that the sources hold, so that every selection from them gets the same program."""
 
 
 class TestSets:
@@ -48,8 +52,10 @@ class TestSets:
         if len(ids) > 1:  # Nothing is narrower than one case.
             listing = json.dumps(sorted(ids))
             cached(f"{family}-{digest(listing)}", lambda draft: (draft / _IDS_FILE).write_text(listing))
-        tests = [test for test in self._tests(ids, names, target) if test.case.id in self._chosen]
-        return TestSet(tests, self._rendered(ids, names, target))
+        held = self._tests(ids, names, target)
+        work = sum(test.case.work for test in held if isinstance(test.case, Case))
+        due = [test for test in held if test.case.id in self._chosen]
+        return TestSet(due, self._rendered(ids, names, target), work <= _MOST_LIGHT_WORK)
 
     def _wider_selections(self, family: str) -> list[_CaseIds]:
         """Those of earlier runs, the latest first. They are only hints: a build is found by its content."""

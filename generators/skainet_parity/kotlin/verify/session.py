@@ -10,7 +10,6 @@ from skainet_parity.base.progress import status
 from skainet_parity.base.text import counted
 from skainet_parity.fixtures.known_failures import KnownFailures
 from skainet_parity.fixtures.suite import Suite
-from skainet_parity.kotlin.emit.kotlin import Sources
 from skainet_parity.kotlin.emit.plan import TestKey, plan
 from skainet_parity.kotlin.results.model import Outcome, Result, Run
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
@@ -45,9 +44,9 @@ class Session:
             raise no_test_would_run(found)
         tests = {}
 
-        def sources(target: str) -> Sources:
-            tests[target], kotlin = self._sets.to_build(found.port, found.names, target, toolchain)
-            return kotlin
+        def make(target: str) -> Built:
+            tests[target], sources, is_light = self._sets.to_build(found.port, found.names, target, toolchain)
+            return build(found.port, sources, target, toolchain, is_light)
 
         def run(target: str, built: Built) -> tuple[dict[TestKey, Result], str | None]:
             status(f"{target}: running {counted(len(tests[target]), 'test')}")
@@ -56,7 +55,7 @@ class Session:
             lanes = max(min(_CORES, _MOST_TEST_PROCESSES) // len(targets), 1) if is_worth_sharing else 1
             return run_tests(built, tests[target], toolchain.processes, self._timeout, lanes)
 
-        finished = build_and_run(found.port, sources, run, toolchain, targets)
+        finished = build_and_run(targets, make, run)
         results, problems = {}, []
         for target in toolchain.targets:
             ran, problem = finished.get(target, ({}, None))
@@ -87,21 +86,13 @@ def _in_build_order(targets: Sequence[str]) -> list[str]:
     return [target for target in dict.fromkeys([*_SLOWEST_FIRST, *targets]) if target in targets]
 
 
-def build_and_run(
-    port: Port,
-    sources: Callable[[str], Sources],
-    run: Callable[[str, Built], T],
-    toolchain: Toolchain,
-    targets: Sequence[str] | None = None,
-) -> dict[str, T]:
-    """One build a core, each target running as soon as it is built. By default, all targets that the port has."""
-    if targets is None:
-        targets = [target for target in toolchain.targets if port.has(target)]
-    builders, runners = ThreadPoolExecutor(_CORES), ThreadPoolExecutor(len(toolchain.targets))
+def build_and_run(targets: Sequence[str], make: Callable[[str], Built], run: Callable[[str, Built], T]) -> dict[str, T]:
+    """One build a core, each target running as soon as it is built."""
+    builders, runners = ThreadPoolExecutor(_CORES), ThreadPoolExecutor(len(targets) or 1)
 
     def built(target: str) -> Built:
         status(f"{target}: compiling")
-        return build(port, sources(target), target, toolchain)
+        return make(target)
 
     try:
         builds = {target: builders.submit(built, target) for target in _in_build_order(targets)}
