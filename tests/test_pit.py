@@ -18,6 +18,7 @@ from skainet_parity.kotlin.verify.build import build
 from skainet_parity.kotlin.verify.ports import source_port
 
 PIT = Artifact("org.pitest", "pitest-command-line", "1.30.2")
+QUICK_JIT = "-XX:TieredStopAtLevel=1"  # Each mutant throws the compiled code away.
 EQUIVALENT = yaml.safe_load(Path(__file__).with_name("pit_equivalents.yaml").read_text())
 
 # Each stage fails only where those before it pass, so the one test that kills a mutant names the first set that does.
@@ -74,12 +75,14 @@ def mutants_of_the_bundled_port(tests):
         # The compiler's own null checks are no part of the port.
         "avoidCallsTo": "kotlin.jvm.internal",
         "threads": 2,
+        "jvmArgs": QUICK_JIT,
         "timeoutConst": 15_000,  # A mutant that times out counts as killed, so a cold JVM must not.
         "outputFormats": "XML",
         "reportDir": "pit",
     }
     main = "org.pitest.mutationtest.commandline.MutationCoverageReport"
-    spawn(toolchain.java.path, "-cp", classpath(pit), main, *(f"--{name}={value}" for name, value in options.items()))
+    arguments = [f"--{name}={value}" for name, value in options.items()]
+    spawn(toolchain.java.path, QUICK_JIT, "-cp", classpath(pit), main, *arguments)
     return list(ElementTree.parse("pit/mutations.xml").getroot())
 
 

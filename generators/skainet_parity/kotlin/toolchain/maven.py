@@ -47,7 +47,9 @@ class DamagedDownloadError(ParityError):
 class Maven:
     def __init__(self, program: Program, environment: Mapping[str, str], processes: Processes) -> None:
         self._program = program
-        self._environment = environment
+        # A call is too short for the optimising JIT to pay off. The user's own options come last, and so win.
+        java_options = f"-XX:TieredStopAtLevel=1 {environment.get('MAVEN_OPTS', '')}"
+        self._environment = {**environment, "MAVEN_OPTS": java_options}
         self._processes = processes
 
     def files(self, artifacts: Sequence[Artifact]) -> list[Path]:
