@@ -31,7 +31,8 @@ class Gradle:
     """A build of the light host and a copy of the port."""
 
     def __init__(self, folder, port, layout=one_module):
-        self.folder = layout(folder, "org.gradle.caching=false", "org.gradle.jvmargs=-Xmx3g", "mochaTimeout=120s")
+        stock_jvms = ["org.gradle.jvmargs=-Xmx3g", "kotlin.daemon.jvmargs=-Xmx3g"]
+        self.folder = layout(folder, "org.gradle.caching=false", *stock_jvms, "mochaTimeout=120s")
         self.module, self.port = folder / LANG_CORE, folder / METRIC_SOURCES
         self.tests = self.module / TEST
         shutil.rmtree(self.port)
@@ -45,9 +46,8 @@ class Gradle:
         gradlew(self.folder, "kotlinNpmInstall", "kotlinWasmNpmInstall", "jvmMainClasses")
 
     def test(self, targets, warm):
-        """Each as is quickest: a warm build has Kotlin's daemon and the configuration cache, and a cold one neither."""
-        options = [f"-Pkotlin.compiler.execution.strategy={'daemon' if warm else 'in-process'}", "--continue"]
-        options.append("--configuration-cache" if warm else "--no-configuration-cache")
+        """Each as is quickest: with Kotlin's daemon, and if warm with the configuration cache."""
+        options = ["--continue", "--configuration-cache" if warm else "--no-configuration-cache"]
         results = self.module / "build/test-results"
         shutil.rmtree(results, ignore_errors=True)
         command = [self.folder / "gradlew", *options, *map(TASKS.get, targets)]
