@@ -15,9 +15,11 @@ from kotlin_ports import plant
 from skainet_parity.base.errors import ParityError
 from skainet_parity.base.resources import cache_folder
 from skainet_parity.kotlin.toolchain import conda, native, programs
+from skainet_parity.kotlin.toolchain.compiler import COMPILER_JVM_OPTIONS
 from skainet_parity.kotlin.toolchain.maven import Artifact, Maven
 from skainet_parity.kotlin.toolchain.processes import Processes
 from skainet_parity.kotlin.toolchain.toolchain import Toolchain
+from skainet_parity.kotlin.verify.backends import RUNNER_JVM_OPTIONS
 
 ONE_CASE = ["-k", "threshold-is-strict"]
 
@@ -100,11 +102,20 @@ def test_a_machine_without_a_native_compiler_is_told_so(monkeypatch):
 
 
 @pytest.mark.toolchain
+@pytest.mark.parametrize("collector", ["Serial", "Parallel", "G1", "Z"])
+def test_the_users_choice_of_a_garbage_collector_stops_no_jvm_of_ours(collector):
+    environment = os.environ | {"JAVA_TOOL_OPTIONS": f"-XX:+Use{collector}GC"}
+    with Toolchain(["jvm"]) as toolchain:
+        for options in (COMPILER_JVM_OPTIONS, RUNNER_JVM_OPTIONS):
+            spawn(toolchain.java.path, *options, "-version", env=environment)
+
+
+@pytest.mark.toolchain
 def test_a_java_that_tells_its_version_but_cannot_run_the_compiler_is_named():
     run("verify", "--target", "jvm", *ONE_CASE)
     port = plant(Path("port"))
     write(port / "New.kt", f"// {time.time_ns()}")
-    environment = os.environ | {"JAVA_TOOL_OPTIONS": "-XX:+UseG1GC"}
+    environment = os.environ | {"JAVA_TOOL_OPTIONS": "-XX:+UnlockExperimentalVMOptions -XX:+UseEpsilonGC"}
     output = spawn(*PROCESS, "verify", "--target", "jvm", "--port", port, *ONE_CASE, env=environment, status=2)
     assert "java is there, but cannot start" in output
     assert "Multiple garbage collectors selected" in output

@@ -21,8 +21,11 @@ JVM_COMPILER = "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"
 JS_COMPILER = "org.jetbrains.kotlin.cli.js.K2JSCompiler"
 WASM_COMPILER = "org.jetbrains.kotlin.cli.js.KotlinWasmCompiler"
 NATIVE_COMPILER = "org.jetbrains.kotlin.cli.bc.K2Native"
+# Java refuses two garbage collectors, and JAVA_TOOL_OPTIONS may name one.
+NO_COLLECTOR = [f"-XX:-Use{name}GC" for name in ("Serial", "Parallel", "G1", "Z", "Shenandoah")]
 # A run is too short for the optimising JIT to pay off.
-COMPILER_JVM_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:+UseParallelGC", "-XX:MaxRAMPercentage=60", "-Xss8m"]
+COMPILER_JVM_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:MaxRAMPercentage=60", "-Xss8m"]
+COMPILER_JVM_OPTIONS += [*NO_COLLECTOR, "-XX:+UseParallelGC"]
 # No -Xms, which would keep Java from starting where JAVA_TOOL_OPTIONS sets a lower maximum.
 _SERVER_OPTIONS = [
     "-XX:InitialRAMPercentage=10",

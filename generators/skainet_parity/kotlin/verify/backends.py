@@ -11,7 +11,7 @@ from pathlib import Path
 
 from skainet_parity.base.errors import ParityError
 from skainet_parity.kotlin.toolchain.cache import cached, content_digest, digest, discard
-from skainet_parity.kotlin.toolchain.compiler import Reply, classpath, without_commas
+from skainet_parity.kotlin.toolchain.compiler import NO_COLLECTOR, Reply, classpath, without_commas
 from skainet_parity.kotlin.toolchain.native import this_machine
 from skainet_parity.kotlin.toolchain.processes import Command
 from skainet_parity.kotlin.toolchain.toolchain import KOTLIN_VERSION, Toolchain
@@ -20,7 +20,7 @@ from skainet_parity.kotlin.verify.execute import Built
 _NODE_RUNNER = Path(__file__).with_name("node_runner.mjs")
 # The largest cases hold several tensors of 280 MB.
 NODE_OPTIONS = ["--no-warnings", "--max-old-space-size=4096"]
-RUNNER_JVM_OPTIONS = ["-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:MaxRAMPercentage=60"]
+RUNNER_JVM_OPTIONS = [*NO_COLLECTOR, "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:MaxRAMPercentage=60"]
 _VECTOR_OPTIONS = ["--enable-preview", "--add-modules", "jdk.incubator.vector"]  # As SKaiNET's own tests have.
 _linking = {target: threading.Lock() for target in ("js", "wasm-js", "wasm-wasi")}
 
