@@ -6,6 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import psutil
+
 from commands import PROCESS, spawn
 from gradle_builds import MAIN, TEST, TEST_TASKS, gradlew, one_module
 from skainet_parity.base.contract import TARGETS
@@ -61,7 +63,16 @@ class Gradle:
             shutil.rmtree(made, ignore_errors=True)
 
     def stop(self):
+        """Kotlin's daemon ends by itself a little later. Until then, the next build would find it warm."""
         gradlew(self.folder, "--stop")
+        start = psutil.Process().create_time()
+        daemons = [
+            each
+            for each in psutil.process_iter(["cmdline", "create_time"])
+            if each.info["create_time"] > start and "KotlinCompileDaemon" in " ".join(each.info["cmdline"] or [])
+        ]
+        _, alive = psutil.wait_procs(daemons, timeout=120)
+        assert not alive
 
 
 def separate_calls(module):
