@@ -37,6 +37,7 @@ RUN_ELSEWHERE = {
     "python3 parity.py": ".ci/run",
     "python3 parity.py test": ".ci/run",
     "pip install .": "test_install.py",
+    "skainet-parity verify --port my-port --html report.html": "test_verify.py",
     "skainet-parity mutate": "test_mutate.py",
 }
 

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
@@ -18,7 +19,6 @@ from skainet_parity.fixtures import seal
 from skainet_parity.fixtures.expectations import key_of
 from skainet_parity.fixtures.suite import load
 from skainet_parity.oracles import reference
-from skainet_parity.oracles.check import check_cases
 from skainet_parity.oracles.formula_text import written
 from skainet_parity.oracles.loading import load_with_tolerances
 from skainet_reference import F1Score
@@ -27,18 +27,21 @@ SHIPPED = ROOT / "fixtures"
 
 
 @pytest.fixture(scope="module")
-def shipped_findings(shipped_suite):
-    return check_cases(shipped_suite.by_id.values())
+def refill(tmp_path_factory):
+    """`fill` holds each case against both oracles. This gives its folder, and its counts of values."""
+    folder = tmp_path_factory.mktemp("refilled")
+    numbers = re.search(r"([\d,]+) values checked against scikit-learn, ([\d,]+) stated", run("fill", "--out", folder))
+    checked, stated = (int(each.replace(",", "")) for each in numbers.groups())
+    return SimpleNamespace(folder=folder, checked=checked, stated=stated)
 
 
-def test_the_shipped_set_agrees_with_both_oracles(shipped_findings):
-    assert shipped_findings.problems == {}
-    assert shipped_findings.by_scikit_learn > 5 * shipped_findings.only_stated
+def test_the_shipped_set_agrees_with_both_oracles(shipped_suite, refill):
+    assert list(fill.drift(shipped_suite, SHIPPED)) == []
+    assert refill.checked > 5 * refill.stated
 
 
-def test_a_refill_is_byte_identical():
-    run("fill", "--out", "refilled")
-    assert snapshot("refilled") == snapshot(SHIPPED)
+def test_a_refill_is_byte_identical(refill):
+    assert snapshot(refill.folder) == snapshot(SHIPPED)
 
 
 def test_every_rule_has_several_cases(shipped_suite):
@@ -106,14 +109,14 @@ def test_fill_leaves_other_files_alone(monkeypatch):
     assert snapshot("out") == {Path("state.yaml"): FIXTURE.encode()}
 
 
-def test_the_marks_name_every_value_that_scikit_learn_did_not_check(shipped_suite, shipped_findings):
+def test_the_marks_name_every_value_that_scikit_learn_did_not_check(shipped_suite, refill):
     marked = 0
     for each in shipped_suite.by_id.values():
         for expected in each.expects():
             marked += ("counts" in expected.stated) + sum(key_of(r) in expected.stated for r in expected.values)
     for each in shipped_suite.metric_cases:
         marked += each.construction_refused + sum(update.refused for update in each.updates())
-    assert marked == shipped_findings.only_stated > 0
+    assert marked == refill.stated > 0
 
 
 def test_a_parser_alone_gets_every_tolerance(shipped_suite):

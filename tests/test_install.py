@@ -27,18 +27,28 @@ def git_url(source):
     return f"git+{source.absolute().as_uri()}"
 
 
+@pytest.fixture(scope="module")
+def venv(tmp_path_factory):
+    """The first installation brings the dependencies, and the second finds them."""
+    folder = tmp_path_factory.mktemp("installed") / "mön dossier" / "venv"
+    spawn(sys.executable, "-m", "venv", folder)
+    return folder
+
+
 @pytest.mark.parametrize("package", [wheel_from_sdist, git_url])
-def test_every_command_works_when_installed(package, monkeypatch):
+def test_every_command_works_when_installed(package, venv, monkeypatch):
     source = shutil.copytree(
         ROOT, Path("source"), ignore=shutil.ignore_patterns(".venv", ".git", ".*_cache", "__pycache__")
     )
     home = Path("mön dossier").absolute()
-    spawn(sys.executable, "-m", "venv", home / "venv")
-    scripts = home / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    home.mkdir()
+    scripts = venv / ("Scripts" if os.name == "nt" else "bin")
+    spawn(scripts / "python", "-m", "pip", "uninstall", "--yes", "skainet-parity")
+    assert not list(venv.rglob("site-packages/skainet_*"))
     spawn(scripts / "python", "-m", "pip", "install", "--no-compile", package(source))
     shutil.rmtree(source, ignore_errors=True)
     monkeypatch.chdir(home)
-    installed = next(home.rglob("site-packages/skainet_parity"))
+    installed = next(venv.rglob("site-packages/skainet_parity"))
 
     def files():
         return {path: content for path, content in snapshot(installed).items() if path.suffix != ".pyc"}

@@ -76,7 +76,7 @@ def mutants_of_the_bundled_port(tests):
         "avoidCallsTo": "kotlin.jvm.internal",
         "threads": 2,
         "jvmArgs": QUICK_JIT,
-        "timeoutConst": 15_000,  # A mutant that times out counts as killed, so a cold JVM must not.
+        "timeoutConst": 10_000,  # A mutant that times out counts as killed, so a cold JVM must not.
         "outputFormats": "XML",
         "reportDir": "pit",
     }

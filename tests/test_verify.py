@@ -37,7 +37,8 @@ def outcomes(file="out.xml"):
 
 
 def test_the_bundled_port_passes_every_test_on_every_target(shipped_suite):
-    output = run("verify", "--junit", "out.xml")
+    output = run("verify", "--junit", "out.xml", "--html", "out.html")
+    assert "PASSED" in Path("out.html").read_text(encoding="utf-8")
     assert "not SKaiNET" in output
     assert "bit for bit the same on jvm, js, wasm-js, wasm-wasi" in output
     tests = plan(shipped_suite)
@@ -47,6 +48,12 @@ def test_the_bundled_port_passes_every_test_on_every_target(shipped_suite):
         for suite in ElementTree.parse("out.xml").getroot()
     ]
     assert totals == [[target, len(tests), 0, 0, 0 if target == "jvm" else jvm_only] for target in TARGETS]
+
+
+def test_a_wrong_port_gets_a_page_about_every_case():
+    port = plant(Path("my-port"), FAULTS["threshold-inclusive"])
+    assert "FAILED" in run(*JVM, "--port", port, "--html", "report.html", status=1)
+    assert "The port behaves like" in Path("report.html").read_text(encoding="utf-8")
 
 
 def test_a_planted_fault_fails_and_its_rerun_command_runs_one_case():
