@@ -120,7 +120,8 @@ def test_native_fails_a_wrong_value_and_survives_a_crash_and_a_hang(leftover_pro
     port = plant(Path("port"), FAULTS["f1-is-jaccard"], stopping)
     chosen = ["-k", MACRO, "-k", "reset-works-every-time", "-k", "reduce-no-classes"]
     output = run("verify", "--port", port, "--target", "native", *chosen, "-k", RESET, "--timeout", 5, status=2)
-    assert f"the port was stopped in case {RESET}, which timed out after 5 s" in output
+    stop = f"the port was stopped in case {RESET}, which timed out after 5 s"
+    assert re.search(rf"On native, \d+ of the \d+ generated tests ran, and {stop}", output)
     output = run("verify", "--port", port, "--target", "jvm,native", *chosen, "--junit", "out.xml", status=1)
     assert "bit for bit the same on jvm, native" in output
     jvm, native = (
